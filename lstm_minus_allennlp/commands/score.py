@@ -1,0 +1,37 @@
+"""`lstm-minus score`."""
+
+import argparse
+from typing import Any, Dict, Iterator
+
+from lstm_minus_allennlp.commands import common
+from lstm_minus_allennlp.evaluation.alignment import align
+from lstm_minus_allennlp.evaluation.breakdown import Breakdown
+
+
+def add_to(commands: Any) -> None:
+    parser = common.add_command(commands, "score", "score any parser's output, with breakdowns")
+    parser.add_argument("gold", metavar="GOLD")
+    parser.add_argument("system", metavar="SYSTEM")
+    common.add_scoring_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    pairs = align(arguments.gold, arguments.system, arguments.encoding)
+    report = Breakdown(pairs, arguments.rule).report()
+    if arguments.json:
+        common.write_json(report)
+    else:
+        common.write(_describe(report))
+
+
+def _describe(report: Dict[str, Any]) -> Iterator[str]:
+    for name in "rule", "arc_length", "sentence_length", "crossing", "label":
+        rows = report[f"by_{name}"]
+        header = [name.replace("_", " "), *next(iter(rows.values()), ())]
+        yield common.table(header, ([key, *row.values()] for key, row in rows.items()))
+    confusions = ([f"{x['gold']} -> {x['system']}", x["count"]] for x in report["confusions"])
+    yield common.table(["label confusion (head right)", "words"], confusions)
+    yield f"{report['sentences']} sentences. The breakdowns follow the {report['rule']} rule.\n"
+    if malformed := report["not_single_rooted_trees"]:
+        yield f"{malformed} of the system's analyses have a cycle or several roots.\n"

@@ -1,0 +1,1 @@
+"""Decoders: scores in, heads out."""

@@ -1,0 +1,67 @@
+"""What every picture of a tree shows."""
+
+import unicodedata
+from typing import List, NamedTuple, Optional
+
+from lstm_minus_allennlp.evaluation.attachment import judge
+from lstm_minus_allennlp.treebank.sentence import BLANK, Sentence
+from lstm_minus_allennlp.treebank.trees import UNKNOWN, Tree, read_arcs
+
+_JOINERS = "\u200c\u200d"  # invisible, but part of ordinary spelling
+
+
+class Arc(NamedTuple):
+    word: int
+    head: int
+    label: str
+    level: int  # above every arc that it spans; 0 for an arc from the root
+    confidence: Optional[float]
+    correction: Optional[str]  # the gold arc, if this one is wrong
+
+
+def visible(text: str) -> str:
+    """Spell out the characters that a terminal or a page would obey and not show."""
+    return "".join(
+        ascii(character)[1:-1]
+        if unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp")
+        and character not in _JOINERS
+        or character in "\ufffe\uffff"
+        else character
+        for character in text
+    )
+
+
+def lay_out(sentence: Sentence, gold: Optional[Tree] = None) -> List[Arc]:
+    """The arcs of the words that have heads, shortest first."""
+    tree = read_arcs(sentence, partial=True)
+    corrections = {
+        index: visible(f"{gold.labels[index]} of {gold.heads[index]}")
+        for index, _, right in (judge(sentence, gold, tree, "ud") if gold else ())
+        if gold and not right
+    }
+    probabilities = zip(sentence.label_probabilities, sentence.head_probabilities)
+    confidences = [head if label is None else label for label, head in probabilities]
+    heights = [0] * len(sentence)  # of the highest arc over the gap after each word
+    arcs = []
+    for index, head in sorted(enumerate(tree.heads), key=lambda arc: abs(arc[0] + 1 - arc[1])):
+        if head == UNKNOWN:
+            continue
+        level = 0
+        if head:
+            left, right = sorted((index, head - 1))
+            level = 1 + max(heights[left:right])
+            heights[left:right] = [level] * (right - left)
+        label = visible("" if tree.labels[index] == BLANK else tree.labels[index])
+        confidence = confidences[index]
+        if confidence is not None and not 0 <= confidence <= 1:
+            confidence = None
+        arcs.append(Arc(index + 1, head, label, level, confidence, corrections.get(index)))
+    return arcs
+
+
+def columns(text: str) -> int:
+    """How wide `text` is in a fixed-width font."""
+    return sum(
+        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
+        for c in text
+    )

@@ -1,0 +1,1 @@
+"""Attachment scores, error breakdowns and significance tests."""

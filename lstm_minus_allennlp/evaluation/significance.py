@@ -1,0 +1,55 @@
+"""
+Paired tests over sentences. Sentences with equal counts are interchangeable, so each resample
+draws how many of each kind there are, and its cost does not grow with the file.
+"""
+
+from typing import List, NamedTuple, Sequence, Tuple
+
+import numpy as np
+from scipy import stats
+
+RESAMPLES = 9999
+
+
+class Difference(NamedTuple):
+    difference: float  # as a share of the words
+    interval: Tuple[float, float]  # 95%, by the paired bootstrap
+    p_value: float  # two-sided, by the paired permutation test
+
+
+def paired_difference(
+    words: np.ndarray, first: np.ndarray, second: np.ndarray, seed: int = 0
+) -> Difference:
+    """Second minus first, from each sentence's scored words and each system's right ones."""
+    random = np.random.default_rng(seed)
+    gains = second - first
+    kinds, counts = np.unique(np.column_stack([gains, words]), axis=0, return_counts=True)
+    totals = random.multinomial(len(words), counts / len(words), RESAMPLES) @ kinds
+    low, high = np.quantile(totals[:, 0] / np.maximum(totals[:, 1], 1), [0.025, 0.975])
+
+    sizes, counts = np.unique(np.abs(gains), return_counts=True)
+
+    def gains_with_systems_swapped(size: Tuple[int, ...]) -> np.ndarray:
+        return (2 * stats.binom.rvs(counts, 0.5, size=size, random_state=random) - counts) * sizes
+
+    observed = np.zeros(len(sizes) + 1)
+    observed[0] = gains.sum()
+    sizes, counts = np.append(sizes, 0), np.append(counts, 0)  # scipy wants two observations
+    test = stats.monte_carlo_test(
+        observed,
+        gains_with_systems_swapped,
+        lambda sample, axis: np.abs(sample.sum(axis)),
+        vectorized=True,
+        n_resamples=RESAMPLES,
+        alternative="greater",
+    )
+    difference = gains.sum() / max(words.sum(), 1)
+    return Difference(float(difference), (float(low), float(high)), float(test.pvalue))
+
+
+def holm(p_values: Sequence[float]) -> List[float]:
+    """Adjust for having made several comparisons (Holm, 1979)."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
+    return adjusted.clip(max=1.0).tolist()

@@ -1,0 +1,20 @@
+"""What a parse should give beyond the best tree."""
+
+from dataclasses import dataclass
+from typing import Optional
+
+from lstm_minus_allennlp.errors import ModelError
+
+MAX_K_BEST = 1000
+FORMATS = ("conll", "text", "lines", "words")
+
+
+@dataclass(frozen=True)
+class Options:
+    confidence: bool = False
+    k_best: Optional[int] = None
+    keep_arcs: bool = False
+
+    def __post_init__(self) -> None:
+        if self.k_best is not None and not 1 <= self.k_best <= MAX_K_BEST:
+            raise ModelError(f"k-best must be from 1 to {MAX_K_BEST:,}, not {self.k_best}")

@@ -1,0 +1,1 @@
+"""Input layers: one vector for each word."""

@@ -1,0 +1,54 @@
+"""The graph-based parser."""
+
+from typing import Any
+
+import torch
+from allennlp.common import Lazy
+from allennlp.models import Model
+from overrides import overrides
+from torch import Tensor
+
+from lstm_minus_allennlp.decoders.decoder import Decoder
+from lstm_minus_allennlp.losses.tree_loss import TreeLoss
+from lstm_minus_allennlp.models.parser_model import ParserModel
+from lstm_minus_allennlp.numerics.kernel import array
+from lstm_minus_allennlp.readers.batch import Trees
+from lstm_minus_allennlp.scorers.arc_scorer import ArcScorer, ArcScores, Encoding
+
+
+@Model.register("graph_parser")
+class GraphParser(ParserModel):
+    """Scores every arc and decodes the best tree. Any scorer works with any loss and decoder."""
+
+    temperatures: Tensor  # for arcs and for labels; zero until fitted on a dev set
+
+    def __init__(
+        self, scorer: Lazy[ArcScorer], decoder: Decoder, loss: TreeLoss, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.scorer = scorer.construct(
+            embedding_dim=self.input_layer.get_output_dim(),
+            input_dim=self.encoder.get_output_dim(),
+            num_labels=self.labels.size,
+        )
+        self.decoder = decoder
+        self._loss = loss
+        self.register_buffer("temperatures", torch.zeros(2))
+
+    @overrides
+    def score(self, encoding: Encoding) -> ArcScores:
+        return self.scorer(encoding)
+
+    @overrides
+    def loss(self, scores: Any, gold: Trees, lengths: Tensor) -> Tensor:
+        return self._loss(scores, gold, lengths, self.decoder)
+
+    @overrides
+    def predict(self, scores: Any, lengths: Tensor) -> Trees:
+        heads = self.decoder.decode(scores.arcs, lengths)
+        # NumPy's argmax is several times faster than torch's.
+        return Trees(heads, torch.from_numpy(array(self.label_scores(scores, heads)).argmax(-1)))
+
+    def label_scores(self, scores: ArcScores, heads: Tensor) -> Tensor:
+        penalties = torch.nn.functional.embedding((heads == 0).long(), self.label_penalties)
+        return scores.labels(heads) + penalties

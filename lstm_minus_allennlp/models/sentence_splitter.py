@@ -1,0 +1,63 @@
+"""Finds the ends of sentences in running text."""
+
+from typing import List, Optional
+
+import numpy as np
+import torch
+from allennlp.common import FromParams
+from torch import Tensor, nn
+
+from lstm_minus_allennlp.encoders.bilstm import BiLstmEncoder
+from lstm_minus_allennlp.inputs.input_layer import InputLayer
+from lstm_minus_allennlp.losses.tree_loss import cross_entropy
+from lstm_minus_allennlp.numerics.dense import Dense
+from lstm_minus_allennlp.numerics.kernel import array
+from lstm_minus_allennlp.readers.batch import Batch
+from lstm_minus_allennlp.readers.sentence_field import SentenceField
+from lstm_minus_allennlp.treebank.sentence import MISC, WIDTH, Sentence
+from lstm_minus_allennlp.treebank.trees import UNKNOWN
+
+_TRAINING_SHARE = 4  # it learns from one sentence in this many, which is plenty
+_LOOKAHEAD = 20  # words of the next sentence
+
+
+class SentenceSplitter(nn.Module, FromParams):
+    """
+    A small BiLSTM that learns from the treebank's own order of sentences. It shares the parser's
+    input layer unless it is given one.
+    """
+
+    def __init__(
+        self, input_dim: int, hidden_dim: int = 64, input_layer: Optional[InputLayer] = None
+    ) -> None:
+        super().__init__()
+        self.input_layer = input_layer
+        dim = input_layer.get_output_dim() if input_layer else input_dim
+        self.no_space = nn.Parameter(torch.zeros(dim))
+        self.encoder = BiLstmEncoder(dim, hidden_dim, num_layers=1, concatenate=True, dropout=0.2)
+        self.hidden = Dense(2 * hidden_dim, hidden_dim)
+        self.output = Dense(hidden_dim, 2)
+
+    def loss(self, batch: Batch, shared: InputLayer) -> Tensor:
+        runs, targets = [], []
+        for field in batch.fields[::_TRAINING_SHARE]:
+            after = field.following.cells[: WIDTH * _LOOKAHEAD] if field.following else []
+            runs.append(SentenceField(Sentence(field.sentence.cells + after)))
+            targets += [0] * (len(field) - 1) + [1 if after else UNKNOWN]
+            targets += [UNKNOWN] * (len(after) // WIDTH)
+        joined = Batch(runs, batch.device)
+        return cross_entropy(self._logits(joined, shared), joined.pad(np.array(targets), UNKNOWN))
+
+    def predict(self, batch: Batch, shared: InputLayer) -> List[np.ndarray]:
+        """For each word, the log-odds that a sentence ends with it."""
+        logits = array(self._logits(batch, shared))
+        odds = logits[..., 1] - logits[..., 0]
+        return [row[1 : size + 1] for row, size in zip(odds, batch.sizes)]
+
+    def _logits(self, batch: Batch, shared: InputLayer) -> Tensor:
+        glued = [
+            "SpaceAfter=No" in x for field in batch.fields for x in field.sentence.column(MISC)
+        ]
+        inputs = (self.input_layer or shared)(batch)
+        inputs = inputs + batch.pad(np.array(glued, np.float32)).unsqueeze(-1) * self.no_space
+        return self.output(torch.relu(self.hidden(self.encoder(inputs, batch.mask))))

@@ -1,0 +1,1 @@
+"""Compiled kernels and fast matrix products that the layers share."""

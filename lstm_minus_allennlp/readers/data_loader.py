@@ -1,0 +1,84 @@
+"""The DataLoader for training and evaluation."""
+
+import random
+from itertools import islice
+from typing import Any, Dict, Iterator, List, Optional
+
+import torch
+import torch.distributed as dist
+from allennlp.common.util import is_distributed
+from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
+from overrides import overrides
+
+from lstm_minus_allennlp.errors import InputError
+from lstm_minus_allennlp.readers.batching import MAX_PAIRS, group_by_length
+from lstm_minus_allennlp.readers.dataset_reader import FIELD
+
+
+@DataLoader.register("treebank")
+class TreebankLoader(DataLoader):
+    """
+    Batches sentences of like length, within `batch_size` sentences, `max_words` words and
+    `max_pairs` pairs of words. A small treebank gets smaller batches, so that an epoch has about
+    `min_batches` updates or more.
+
+    With `shuffle`, distributed processes each take a share of every batch. Without it each sees
+    everything, so that scores need no merging.
+    """
+
+    def __init__(
+        self,
+        reader: DatasetReader,
+        data_path: Any,
+        batch_size: Optional[int] = None,
+        max_words: Optional[int] = None,
+        max_pairs: int = MAX_PAIRS,
+        min_batches: int = 1,
+        shuffle: bool = False,
+    ) -> None:
+        if data_path is None:
+            raise InputError("train_data_path", None, "not set; give it with --overrides")
+        self._instances = [each for each in reader.read(data_path) if len(each[FIELD])]
+        if not self._instances:
+            raise InputError(str(data_path), 1, "the file has no sentences")
+        self._lengths = [len(instance[FIELD]) for instance in self._instances]
+        share = max(1, sum(self._lengths) // min_batches)
+        max_words = min(max_words or share, share) if min_batches > 1 else max_words
+        self._batches = group_by_length(self._lengths, max_words, batch_size, max_pairs)
+        self._shuffle = shuffle
+        self._random = random.Random(random.getrandbits(64) if shuffle else 0)
+
+    @overrides
+    def __len__(self) -> int:
+        return len(self._batches)
+
+    @overrides(check_signature=False)
+    def __iter__(self) -> Iterator[Dict[str, Any]]:
+        for batch in self._shuffled() if self._shuffle else self._batches:
+            fields = [self._instances[index][FIELD] for index in batch]
+            if self._shuffle and is_distributed():
+                processes = dist.get_world_size()
+                own = fields[dist.get_rank() :: processes]
+                # Every process must take a step, so one with no share takes a weightless one.
+                yield {FIELD: own or fields[:1], "weight": processes * len(own) / len(fields)}
+            else:
+                yield {FIELD: fields}
+
+    def _shuffled(self) -> List[List[int]]:
+        noisy = [n + self._random.uniform(0, 1.2 + n / 25) for n in self._lengths]
+        order = iter(sorted(range(len(noisy)), key=noisy.__getitem__))
+        batches = [list(islice(order, len(batch))) for batch in self._batches]
+        self._random.shuffle(batches)
+        return batches
+
+    @overrides
+    def iter_instances(self) -> Iterator[Instance]:
+        return iter(self._instances)
+
+    @overrides
+    def index_with(self, vocab: Vocabulary) -> None:
+        """The model indexes each batch."""
+
+    @overrides
+    def set_target_device(self, device: torch.device) -> None:
+        """The model makes its tensors on its own device."""

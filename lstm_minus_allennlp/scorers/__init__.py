@@ -1,0 +1,1 @@
+"""Arc scorers: a score for every head, dependent and label."""

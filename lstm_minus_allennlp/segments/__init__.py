@@ -1,0 +1,1 @@
+"""Embeddings of spans of words."""

@@ -1,0 +1,1 @@
+"""Extensions to AllenNLP's trainer and evaluator."""

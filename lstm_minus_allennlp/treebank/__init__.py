@@ -1,0 +1,1 @@
+"""Sentences and their files. Nothing here imports torch or AllenNLP."""

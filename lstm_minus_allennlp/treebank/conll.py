@@ -1,0 +1,130 @@
+"""Reading CoNLL-U, CoNLL-X and Malt-TAB."""
+
+import re
+from typing import Iterator, List, Tuple
+
+from lstm_minus_allennlp.errors import InputError
+from lstm_minus_allennlp.treebank.chunks import Chunk, read_chunks
+from lstm_minus_allennlp.treebank.sentence import (
+    BLANK,
+    FORM,
+    ID,
+    NUMBERS,
+    WIDTH,
+    Sentence,
+    check_length,
+)
+
+BOM = "\ufeff"
+_COMMENTS = re.compile(r"(?:#.*\n)*")
+_RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
+_FIRST_ID = re.compile(r"1|1-[0-9]+|0\.1")
+_LINE_STARTS = ["1", *("\n" + number for number in NUMBERS[2:])]
+_CONLL_LINE = re.compile(r"^[0-9]+(\t[^\t\n]+){4}", re.MULTILINE)
+_ANNOTATED_LINE = re.compile(r"^(1(\t[^\t\n]+){9}|[^\t\n]+\t\S+\t[0-9]+\t\S+)$", re.MULTILINE)
+_MALT_LINE = re.compile(
+    r"\s*(?!# )[^\t\n]+\t[^\t\n]+\t([0-9]+|_)\t|\s*(?!# |1\t)[^\t\n]+\t\S+\s*\n"
+)
+
+
+def read_treebank(path: str, encoding: str = "utf-8") -> Iterator[Sentence]:
+    """Yield every block of a file. A block of comments alone is a sentence of no words."""
+    for chunk in read_chunks(path, encoding):
+        yield from read_conll(chunk)
+
+
+def is_treebank(text: str) -> bool:
+    """Whether a file that begins with `text` holds columns, whatever its name says."""
+    return bool(_ANNOTATED_LINE.search(text, 0, 2000))
+
+
+def read_conll(chunk: Chunk) -> Iterator[Sentence]:
+    text = chunk.text.removeprefix(BOM)
+    if _MALT_LINE.match(text + "\n") and not _CONLL_LINE.search(text, 0, 10_000):
+        yield from _read_malt(text.split("\n"), chunk.source, chunk.line)
+        return
+    line = chunk.line
+    for block in text.split("\n\n"):
+        comments = _COMMENTS.match(block)[0]  # type: ignore[index]
+        first = line + comments.count("\n")
+        lines = block[len(comments) :].split("\n")
+        # Most blocks are well-formed words and nothing else, which is checked in bulk.
+        # Only a cell that starts a line starts with the line break.
+        cells = "\t\n".join(lines).split("\t")
+        if (
+            len(cells) == WIDTH * len(lines)
+            and cells[ID::WIDTH] == _LINE_STARTS[: len(lines)]
+            and all(cells[FORM::WIDTH])
+        ):
+            cells[ID::WIDTH] = NUMBERS[1 : len(lines) + 1]
+            yield Sentence(cells, comments, (), chunk.source, first)
+        else:
+            yield from _read_line_by_line(comments, lines, chunk.source, first)
+        line = first + len(lines) + 1
+
+
+def _read_line_by_line(
+    comments: str, lines: List[str], source: str, first: int
+) -> Iterator[Sentence]:
+    cells: List[str] = []
+    others: List[Tuple[int, str]] = []
+    words = 0
+    for number, line in enumerate([*lines, ""], first):
+        row = line.split("\t")
+        if len(row) == WIDTH and row[ID] == str(words + 1) and row[FORM]:
+            cells += row
+            words += 1
+            continue
+        line = line.lstrip(BOM + " ")
+        blank = not line.strip()
+        row = [] if blank or line[0] == "#" else _split(line, source, number)
+        # After some words, a comment or a first word shows that a blank line is missing.
+        if blank or (words and (not row or _FIRST_ID.fullmatch(row[ID]))):
+            start = number - words - len(others)
+            check_length(words, source, start)
+            if words or comments or others:
+                yield Sentence(cells, comments, others, source, start)
+            cells, comments, others, words = [], "", [], 0
+        if blank:
+            continue
+        if not row and not others:
+            comments += line + "\n"
+        elif not row or _RANGE_OR_EMPTY_NODE.fullmatch(row[ID]):
+            others.append((words, "\t".join(row) or line))
+        elif row[ID] == str(words + 1):
+            cells += row
+            words += 1
+        else:
+            raise InputError(source, number, f"the ID is {row[ID][:20]!r}; expected {words + 1}")
+
+
+def _split(line: str, source: str, number: int) -> List[str]:
+    row = line.split("\t") if "\t" in line else [cell for cell in line.split(" ") if cell]
+    while len(row) > WIDTH and not row[-1].strip():
+        row.pop()
+    if len(row) != WIDTH:
+        cause = f"expected {WIDTH} tab-separated columns, found {len(row)}"
+        hint = "" if "\t" in line else "; for plain text, use `lstm-minus parse --format text`"
+        raise InputError(source, number, cause + hint)
+    if not row[FORM]:
+        raise InputError(source, number, "the word is empty")
+    row[ID] = row[ID].strip()
+    return row
+
+
+def _read_malt(lines: List[str], source: str, first: int) -> Iterator[Sentence]:
+    cells: List[str] = []
+    for number, line in enumerate([*lines, ""], first):
+        words = len(cells) // WIDTH
+        if not line.strip():
+            check_length(words, source, number - words)
+            if words:
+                yield Sentence(cells, source=source, line=number - words, malt=True)
+            cells = []
+            continue
+        row = line.removeprefix(BOM).rstrip("\t ").split("\t")
+        if len(row) not in (2, 4) or not row[0]:
+            cause = "expected the Malt-TAB columns: word, tag and, optionally, head and label"
+            raise InputError(source, number, cause)
+        form, tag, head, label = (*row, BLANK, BLANK)[:4]
+        cells += (str(words + 1), form, BLANK, tag, tag, BLANK, head, label, BLANK, BLANK)

@@ -1,0 +1,68 @@
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+PACKAGE = "lstm_minus_allennlp"
+DATA = {f"{PACKAGE}.{folder}": folder for folder in ("training_configs", "pretrained")}
+
+# Python 3.10: AllenNLP with its own pins, plus the bounds that they have come to need.
+STOCK = ["allennlp==2.10.1", "numpy<2", "setuptools<70"]
+# Later Pythons: AllenNLP's dependencies at current versions. Its pins cannot be met there, so it
+# is installed separately, with --no-deps.
+CURRENT = [
+    "torch>=2.6",
+    "torchvision",
+    "transformers>=4.45,<4.50",
+    "huggingface-hub<1",
+    "spacy>=3.8,<4",
+    "fairscale==0.4.6",
+    "base58",
+    "cached-path",
+    "dill",
+    "filelock",
+    "h5py",
+    "jsonnet",
+    "lmdb",
+    "more-itertools",
+    "nltk",
+    "protobuf",
+    "pytest",
+    "requests",
+    "sacremoses",
+    "scikit-learn",
+    "sentencepiece",
+    "tensorboardX",
+    "termcolor",
+]
+
+setup(
+    name=PACKAGE,
+    version=re.search(r'__version__ = "(.*)"', (HERE / PACKAGE / "__init__.py").read_text())[1],
+    description="Fast dependency parsers for AllenNLP, around Wang & Chang's LSTM-Minus model",
+    long_description=(HERE / "README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=[*find_packages(include=[PACKAGE, f"{PACKAGE}.*"]), *DATA],
+    package_dir=DATA,
+    package_data={"": ["py.typed", "*.jsonnet", "*.libsonnet", "*.tar.gz", "*.md"]},
+    install_requires=[
+        "matplotlib>=3.5",
+        "numba>=0.59",
+        "overrides>=7",
+        "scipy>=1.9",
+        "tqdm",
+        *(f"{name}; python_version < '3.11'" for name in STOCK),
+        *(f"{name}; python_version >= '3.11'" for name in CURRENT),
+    ],
+    extras_require={
+        "dask": ["dask[distributed]"],
+        "test": ["hypothesis", "mypy", "networkx", "pytest", "pytest-xdist", "ruff", "udtools"],
+    },
+    entry_points={
+        "console_scripts": [f"lstm-minus = {PACKAGE}.commands.main:main"],
+        "spacy_factories": [f"lstm_minus = {PACKAGE}.inference.spacy_component:SpacyComponent"],
+    },
+)

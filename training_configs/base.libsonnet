@@ -1,0 +1,26 @@
+// What every config shares. docs/configs.md describes the keys.
+{
+  train_data_path: null,
+  validation_data_path: null,
+  dataset_reader: { type: 'treebank', tag_column: 'upos' },
+  datasets_for_vocab_creation: ['train'],
+  data_loader: { type: 'treebank', shuffle: true },
+  validation_data_loader: { type: 'treebank', max_words: 2000 },
+  model: { type: 'graph_parser', format_version: 1, scoring_rule: 'ud' },
+  evaluation: { type: 'treebank' },
+  trainer: {
+    validation_metric: '+LAS',
+    checkpointer: { type: 'atomic', keep_most_recent_by_count: 1 },
+    callbacks: ['review_data', 'calibrate'],
+    run_confidence_checks: false,
+  },
+
+  // `fused` makes the step several times faster, and older versions of torch ignore it.
+  adam(rate, betas=[0.9, 0.999]):: {
+    type: 'adam',
+    lr: rate,
+    betas: betas,
+    parameter_groups: [[['.'], { fused: true }]],
+  },
+  weight_average:: { type: 'recoverable', decay: 0.998 },
+}
