@@ -19,6 +19,7 @@ def letters(text):
 
 def join(words):
     text = " ".join(words).replace("``", '"').replace("''", '"')
+    text = re.sub(r" ’ (?=(t|s|m|d|ll|re|ve)\b)", "’", text)
     text = re.sub(r" (?=[.,;:!?%)\]]|n['’]t\b|['’](s|m|d|ll|re|ve)\b)", "", text)
     text = re.sub(r"(?<=[$(\[“]) | (?=”)", "", text)
     return re.sub(r'" (.+?) "', r'"\1"', text)

@@ -4,15 +4,21 @@
   vocabulary: { min_count: { tokens: 2 } },
   data_loader+: { max_words: 800, min_batches: 200 },
   model+: {
-    input_layer: { type: 'subword', dim: $.width, word_dropout: 0.15, dropout: 0.3 },
+    input_layer: {
+      type: 'subword',
+      dim: $.width,
+      word_dropout: 0.25,
+      feature_dropout: 0.15,
+      dropout: 0.3,
+    },
     encoder: {
       type: 'bilstm',
       input_dim: $.width,
       hidden_dim: $.width,
       num_layers: 2,
       residual: true,
-      dropout: 0.25,
-      state_dropout: 0.1,
+      dropout: 0.3,
+      state_dropout: 0.2,
     },
     scorer: {
       type: 'tanh_cube',
@@ -29,8 +35,8 @@
     train_in_bfloat16: true,
   },
   trainer+: {
-    num_epochs: 45,
-    optimizer: $.adam(0.005, betas=[0.9, 0.95]),
+    num_epochs: 36,
+    optimizer: $.adam(0.006, betas=[0.9, 0.98]) + { type: 'adamw', weight_decay: 0.1 },
     learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 50 },
   },
 }

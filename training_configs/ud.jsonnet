@@ -11,7 +11,6 @@
       word_dropout: 0.05,
       rare_word_dropout: 0.5,
       dropout: 0.2,
-      sparse: true,
     },
     encoder: { type: 'bilstm', input_dim: 100, hidden_dim: 100, num_layers: 2, dropout: 0.1 },
     scorer: {
@@ -26,14 +25,15 @@
     train_in_bfloat16: true,
   },
   trainer+: {
-    num_epochs: 20,
+    num_epochs: 15,
     optimizer: {
       type: 'adagrad',
-      lr: 0.05,
+      lr: 0.2,
       initial_accumulator_value: 0.1,
       weight_decay: 1e-4,  // the gradient of the paper's L2 term
-      parameter_groups: [[['_embedding'], { weight_decay: 0 }]],
+      parameter_groups: $.fused,
     },
+    grad_norm: 10.0,
     moving_average: $.weight_average,
   },
 }

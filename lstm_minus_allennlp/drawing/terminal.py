@@ -24,11 +24,12 @@ def draw_text(sentence: Sentence, gold: Optional[Tree] = None, colour: bool = Fa
         for row in range(top, bottom + 1) if arc.head else ():
             ends = RIGHT * (row in (top, bottom))
             grid[row][column] |= UP * (row > top) | DOWN * (row < bottom) | ends
-    label_width = max((columns(arc.label) for arc in arcs.values()), default=0)
+    labels = {x.word: f"{x.label} of {x.head}" if x.head else x.label for x in arcs.values()}
+    label_width = max(map(columns, labels.values()), default=0)
     lines = [visible(sentence.text)]
     for number, word in enumerate(sentence.words, 1):
         own = arcs.get(number)
-        label = own.label if own else ""
+        label = labels.get(number, "")
         line = "".join(_LINES[cell] for cell in grid[number]) + ("►" if own else " ")
         line += f" {label}{' ' * (label_width - columns(label))}"
         if own and own.confidence is not None:

@@ -4,6 +4,7 @@ import re
 from typing import List, Optional
 from zlib import crc32
 
+import torch
 from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from overrides import overrides
@@ -30,14 +31,17 @@ class SubwordInput(InputLayer):
         buckets: int = 10_000,
         vectors: Optional[Lazy[WordVectors]] = None,
         word_dropout: float = 0.0,
+        feature_dropout: float = 0.0,
         dropout: float = 0.0,
     ) -> None:
         super().__init__(dim, dropout)
         self._words = Namespace(vocab, WORDS)
         self._buckets = buckets
         self._word_dropout = word_dropout
+        self._feature_dropout = feature_dropout
         self.embedding = nn.EmbeddingBag(self._words.size + buckets, dim, mode="sum")
         nn.init.normal_(self.embedding.weight, std=0.1)
+        nn.init.zeros_(self.embedding.weight[0])
         self.vectors = vectors.construct(vocab=vocab, output_dim=dim) if vectors else None
         self.norm = nn.LayerNorm(dim)
         self._indexer = TypeIndexer(self._ids_of)
@@ -62,6 +66,10 @@ class SubwordInput(InputLayer):
         ids = self._indexer(batch)
         if self.training:
             ids[..., 1] = drop_to_unknown(ids[..., 1], self._word_dropout)
+            # Rare affixes give a word away, so they go too: to the padding row, or to no vector.
+            dropped = torch.rand(ids.shape, device=ids.device) < self._feature_dropout
+            dropped[..., 1] = False
+            ids = ids.masked_fill(dropped, 0)
         summed = self.embedding(ids[..., 1:].flatten(0, 1)).view(*ids.shape[:2], -1)
         if self.vectors:
             summed = summed + self.vectors(ids[..., 0])

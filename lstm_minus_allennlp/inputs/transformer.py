@@ -1,13 +1,15 @@
 """An input layer that is a fine-tuned Hugging Face encoder."""
 
+import math
 from functools import lru_cache
 from pathlib import Path
-from typing import List, Optional
+from typing import List, NamedTuple, Optional, Tuple
 
 import torch
 from allennlp.common.util import is_global_primary
 from overrides import overrides
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from lstm_minus_allennlp.inputs.input_layer import CACHED_TYPES, InputLayer
@@ -18,6 +20,15 @@ from lstm_minus_allennlp.readers.vocabulary import normalize
 FOLDER = "transformer"  # in the archive: the encoder's configuration and tokenizer
 _MAX_PIECES_PER_WORD = 6
 _MAX_PIECES_PER_CALL = 4096
+_ROW_PIECES = 48
+_PACKABLE = ("bert", "roberta", "xlm-roberta")  # known to take a mask for each pair of pieces
+
+
+class _Piece(NamedTuple):
+    id: int
+    owner: int  # its word's row in the flattened batch; 0, where ROOT goes, for no word
+    window: int  # from 1; padding is 0
+    position: int
 
 
 @InputLayer.register("transformer")
@@ -54,6 +65,7 @@ class TransformerInput(InputLayer):
         self.transformer.get_input_embeddings().requires_grad_(train_embeddings)
         # Two positions are for the special tokens, and RoBERTa never uses two more.
         self._window = min(getattr(config, "max_position_embeddings", 512), 512) - 4
+        self._can_pack = config.model_type in _PACKABLE
         self._pieces_of = lru_cache(CACHED_TYPES)(self._split)
 
     def _split(self, word: str) -> List[int]:
@@ -63,29 +75,44 @@ class TransformerInput(InputLayer):
     @overrides
     def embed(self, batch: Batch) -> Tensor:
         size, n = batch.mask.shape
-        windows: List[List[int]] = []
-        owners: List[List[int]] = []  # each piece's row of the result
+        rows = _pack(self._windows(batch), self._can_pack)
+        sums = torch.zeros(size * n, self.get_output_dim(), device=batch.device)
+        counts = torch.zeros(size * n, device=batch.device)
+        for group in group_by_length(list(map(len, rows)), _MAX_PIECES_PER_CALL):
+            padded = pad_sequence([torch.tensor(rows[index]) for index in group], True)
+            ids, owners, windows, positions = padded.to(batch.device).unbind(-1)
+            if self._can_pack:
+                first = getattr(self.transformer.embeddings, "padding_idx", -1) + 1  # RoBERTa's is 2
+                mask = windows.unsqueeze(1) == windows.unsqueeze(2)
+                output = self.transformer(ids, mask.long(), torch.zeros_like(ids), first + positions)
+            else:
+                output = self.transformer(ids, attention_mask=(windows > 0).long())
+            sums = sums.index_add(0, owners.flatten(), output[0].flatten(0, 1).float())
+            counts += torch.bincount(owners.flatten(), minlength=size * n)
+        return (sums / counts.clamp(min=1).unsqueeze(1)).view(size, n, -1)
+
+    def _windows(self, batch: Batch) -> List[List[_Piece]]:
+        n = batch.mask.size(1)
+        runs: List[List[Tuple[int, int]]] = []
         for index, field in enumerate(batch.fields):
             for position, word in enumerate(field.sentence.words, 1):
                 pieces = self._pieces_of(word)
-                if position == 1 or len(windows[-1]) + len(pieces) > self._window:
-                    windows.append([])
-                    owners.append([])
-                windows[-1] += pieces
-                owners[-1] += [index * n + position] * len(pieces)
-        sums = torch.zeros(size * n, self.get_output_dim(), device=batch.device)
-        counts = torch.zeros(size * n, device=batch.device)
-        for group in group_by_length(list(map(len, windows)), _MAX_PIECES_PER_CALL):
-            first, last = self._tokenizer.cls_token_id, self._tokenizer.sep_token_id
-            ids = _pad([[first, *windows[i], last] for i in group], -1).to(batch.device)
-            # Special tokens and padding go to row 0, which ROOT's vector replaces.
-            rows = _pad([[0, *owners[i], 0] for i in group], 0).flatten().to(batch.device)
-            padded = ids.masked_fill(ids < 0, self._tokenizer.pad_token_id)
-            states = self.transformer(padded, attention_mask=(ids >= 0).long())[0]
-            sums = sums.index_add(0, rows, states.flatten(0, 1).float())
-            counts += torch.bincount(rows, minlength=size * n)
-        return (sums / counts.clamp(min=1).unsqueeze(1)).view(size, n, -1)
+                if position == 1 or len(runs[-1]) + len(pieces) > self._window:
+                    runs.append([])
+                runs[-1] += [(piece, index * n + position) for piece in pieces]
+        first, last = (self._tokenizer.cls_token_id, 0), (self._tokenizer.sep_token_id, 0)
+        return [
+            [_Piece(*piece, number, place) for place, piece in enumerate([first, *run, last])]
+            for number, run in enumerate(runs, 1)
+        ]
 
 
-def _pad(rows: List[List[int]], fill: int) -> Tensor:
-    return nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], True, fill)
+def _pack(windows: List[List[_Piece]], can_share_rows: bool) -> List[List[_Piece]]:
+    """Deal windows into rows of like length, which saves the quarter of the work that is padding."""
+    if not can_share_rows:
+        return windows
+    width = max(_ROW_PIECES, *map(len, windows))
+    rows: List[List[_Piece]] = [[] for _ in range(math.ceil(sum(map(len, windows)) / width))]
+    for window in sorted(windows, key=len, reverse=True):
+        min(rows, key=len).extend(window)
+    return rows

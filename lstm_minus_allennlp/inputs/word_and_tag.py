@@ -56,12 +56,11 @@ class WordAndTagInput(InputLayer):
         rare_word_dropout: float = 0.0,
         embedding_dropout: float = 0.0,
         dropout: float = 0.0,
-        sparse: bool = False,
     ) -> None:
         super().__init__(projection_dim or word_dim + tag_dim, dropout)
         self._words, self._tags = Namespace(vocab, WORDS), Namespace(vocab, INPUT_TAGS)
-        self.word_embedding = Embedding(word_dim, self._words.size, sparse=sparse)
-        self.tag_embedding = Embedding(tag_dim, self._tags.size, sparse=sparse)
+        self.word_embedding = Embedding(word_dim, self._words.size)
+        self.tag_embedding = Embedding(tag_dim, self._tags.size)
         for embedding in self.word_embedding, self.tag_embedding:
             nn.init.uniform_(embedding.weight, -0.3, 0.3)
         self.vectors = vectors.construct(vocab=vocab, output_dim=word_dim) if vectors else None

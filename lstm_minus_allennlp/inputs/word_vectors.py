@@ -1,6 +1,7 @@
 """Fixed pretrained word vectors."""
 
-from typing import Any, Dict, Iterator, Optional, Tuple
+import re
+from typing import Any, Dict, Iterator, List, Optional, Tuple
 
 import numpy as np
 import torch
@@ -14,6 +15,8 @@ from lstm_minus_allennlp.numerics.dense import Dense
 from lstm_minus_allennlp.readers.vocabulary import VECTOR_WORDS, Namespace, entry, normalize
 from lstm_minus_allennlp.treebank.chunks import read_chunks
 from lstm_minus_allennlp.treebank.conll import BOM
+
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 
 
 class WordVectors(nn.Module, FromParams):
@@ -65,6 +68,11 @@ class WordVectors(nn.Module, FromParams):
             weight.data = weight.new_empty(len(weight), saved.size(1))
 
 
+def _is_word(parts: List[str]) -> bool:
+    """Some files have spaces within words, but a number after a word is one number too many."""
+    return bool(parts) and not (len(parts) > 1 and _NUMBER.fullmatch(parts[-1]))
+
+
 def read_vectors(path: str) -> Iterator[Tuple[str, np.ndarray]]:
     dim = 0
     for chunk in read_chunks(path, format="lines"):
@@ -78,11 +86,11 @@ def read_vectors(path: str) -> Iterator[Tuple[str, np.ndarray]]:
             dim = dim or len(cells) - 1
             try:
                 vector = np.array(cells[-dim:], np.float32)
-                if len(cells) <= dim or not np.isfinite(vector).all():
+                if not _is_word(cells[:-dim]) or not np.isfinite(vector).all():
                     raise ValueError
             except ValueError:
                 cause = f"expected a word and {dim or 'some'} finite numbers"
                 raise InputError(path, number, cause) from None
-            yield " ".join(cells[:-dim]), vector  # some files have spaces within words
+            yield " ".join(cells[:-dim]), vector
     if not dim:
         raise InputError(path, 1, "the file has no vectors")

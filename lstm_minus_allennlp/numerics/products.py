@@ -29,7 +29,8 @@ class Product:
         self._bias = bias.detach()
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        return torch.addmm(self._bias, torch.from_numpy(rows), self._weight).numpy()
+        result = torch.empty(len(rows), len(self._bias))  # given an output, autocast stays out
+        return torch.addmm(self._bias, torch.from_numpy(rows), self._weight, out=result).numpy()
 
 
 class Int8Product(Product):

@@ -19,6 +19,7 @@ _WHOLE = re.compile(
             r"\d{1,4}-(\d\d?|[a-z]{3})-\d{2,4}",  # dates
             r"[\w.+-]+@[\w.-]*\w|[\w.-]*\w\.(docx?|xlsx?|pdf|html?|jpe?g|gif|txt|ppt)",
             r"b/c|w/o?|c/o|n/a|\d+['’]s",
+            r"(?-i:Attn|Capt|Col|Drs|Fri|Ft|Lt|Maj|Mon|Reps|Sat|Sens|Sgt|Thur?s?|Tues?|Wed|etc)\.",
         ]
     ),
     re.IGNORECASE,
@@ -32,6 +33,8 @@ _PARTS = [
         r"(\d[\d,.]*)(k|mm|bn|yrs?|hrs?|mins?|lbs?|oz|ft|days?|weeks?|months?|years?)",
         r"(\d+:\d\d)([ap]\.?m\.?)",
         r"([a-z]+)(-)(\d+)",
+        r"([a-z]+)(n['’]t|['’`](?:s|m|d|ll|re|ve))",
+        r"(and)(/)(or)",
         r"([a-z]{2,})([(),;!?]|[.!?]{2,}|-+)([a-z]*)",
     )
 ]

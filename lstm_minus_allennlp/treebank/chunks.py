@@ -79,7 +79,7 @@ def _check(chunk: Chunk, encoding: str) -> None:
         raise error_at(0, f"no blank line within {MAX_BLOCK_CHARACTERS:,} characters")
     bad = text.find("\0")
     try:
-        text.encode()
+        (text if bad < 0 else text[:bad]).encode()
     except UnicodeEncodeError as error:
         bad = error.start
     if bad >= 0:
