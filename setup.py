@@ -47,7 +47,7 @@ setup(
     python_requires=">=3.10",
     packages=[*find_packages(include=[PACKAGE, f"{PACKAGE}.*"]), *DATA],
     package_dir=DATA,
-    package_data={"": ["py.typed", "*.jsonnet", "*.libsonnet", "*.tar.gz", "*.md"]},
+    package_data={"": ["py.typed", "*.jsonnet", "*.libsonnet", "*.tar.gz", "README.md"]},
     install_requires=[
         "matplotlib>=3.5",
         "numba>=0.59",

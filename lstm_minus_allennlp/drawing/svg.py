@@ -52,8 +52,9 @@ def _tree(sentence: Sentence, gold: Optional[Tree]) -> Element:
     widths = [max(9 * columns(word), 8 * columns(tag)) + 18 for word, tag in zip(words, tags)]
     for arc in arcs:  # room for the label between neighbours, and for the correction
         wanted = max(6 * columns(arc.label) + 30, 6 * columns(arc.correction or "") + 10)
-        for word in (arc.word, arc.head) if abs(arc.word - arc.head) == 1 else (arc.word,):
-            widths[(word or arc.word) - 1] = max(widths[(word or arc.word) - 1], wanted)
+        joins_neighbours = arc.head and abs(arc.word - arc.head) == 1
+        for end in (arc.word, arc.head) if joins_neighbours else (arc.word,):
+            widths[end - 1] = max(widths[end - 1], wanted)
     width = sum(widths) + 2 * _MARGIN
     centres = [_MARGIN + end - size // 2 for end, size in zip(accumulate(widths), widths)]
     if _reads_right_to_left(words):

@@ -46,7 +46,7 @@ class Lstm(ProductLayer):
         return self._run_torch(inputs)
 
     def _run_torch(self, inputs: Tensor) -> Tensor:
-        state_weight = self.state_weight
+        state_weight: Tensor = self.state_weight
         if self.training and self.state_dropout:
             # Dropping columns drops the same units of the state at every step.
             keep = inputs.new_ones(self.hidden_dim)

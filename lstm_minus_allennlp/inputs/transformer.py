@@ -82,9 +82,13 @@ class TransformerInput(InputLayer):
             padded = pad_sequence([torch.tensor(rows[index]) for index in group], True)
             ids, owners, windows, positions = padded.to(batch.device).unbind(-1)
             if self._can_pack:
-                first = getattr(self.transformer.embeddings, "padding_idx", -1) + 1  # RoBERTa's is 2
+                first = (
+                    getattr(self.transformer.embeddings, "padding_idx", -1) + 1
+                )  # RoBERTa's is 2
                 mask = windows.unsqueeze(1) == windows.unsqueeze(2)
-                output = self.transformer(ids, mask.long(), torch.zeros_like(ids), first + positions)
+                output = self.transformer(
+                    ids, mask.long(), torch.zeros_like(ids), first + positions
+                )
             else:
                 output = self.transformer(ids, attention_mask=(windows > 0).long())
             sums = sums.index_add(0, owners.flatten(), output[0].flatten(0, 1).float())

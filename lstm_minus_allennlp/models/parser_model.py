@@ -119,7 +119,7 @@ class ParserModel(Model):
         if not torch.isfinite(loss):
             raise ModelError("the loss is not finite: training diverged; lower the learning rate")
         count = sum(batch.sizes) if self._loss_per == "word" else len(sentences)
-        output = {"loss": loss * (weight / count)}
+        output: Dict[str, Any] = {"loss": loss * (weight / count)}
         if trees:
             output["heads"] = batch.split(batch.unpad(array(trees.heads)))
             output["labels"] = batch.split(self._label_names[batch.unpad(array(trees.labels))])

@@ -43,11 +43,12 @@ class Sentence:
         check_length(len(words), source, line)
         cells = [BLANK] * (WIDTH * len(words))
         cells[ID::WIDTH] = NUMBERS[1 : len(words) + 1]
+        numbers = None if heads is None else [BLANK if x is None else str(x) for x in heads]
         for name, column, values in (
             ("word", FORM, words),
             ("tag", UPOS, upos),
             ("tag", XPOS, xpos),
-            ("head", HEAD, heads and [BLANK if head is None else str(head) for head in heads]),
+            ("head", HEAD, numbers),
             ("label", DEPREL, labels and [label or BLANK for label in labels]),
         ):
             if values is None:

@@ -30,7 +30,13 @@ def test_each_rule_leaves_out_its_own_punctuation(rule, uas, las):
     counts = AttachmentCounts(rule)
     gold, system = ["root", "obl:x", "p", "p", "p"], ["root", "obl:y", "p", "p", "p"]
     counts.add(sentence, Tree([0, 1, 1, 1, 1], gold), Tree([0, 1, 2, 1, 2], system))
-    assert counts.scores() == {"UAS": uas, "LAS": las, "root_accuracy": 1, "UEM": uas == 1, "LEM": 0}
+    assert counts.scores() == {
+        "UAS": uas,
+        "LAS": las,
+        "root_accuracy": 1,
+        "UEM": uas == 1,
+        "LEM": 0,
+    }
 
 
 def test_ud_scores_equal_the_official_ones(tmp_path):
@@ -43,7 +49,9 @@ def test_ud_scores_equal_the_official_ones(tmp_path):
     ours = report(tmp_path, gold, system)
     official = run("udeval", "-c", tmp_path / "gold", tmp_path / "system").stdout
     rows = {x.split("|")[0].strip(): x.split("|") for x in official.split("\n")}
-    assert [ours[name] for name in ("UAS", "LAS")] == [int(rows[x][1]) / 800 for x in ("UAS", "LAS")]
+    assert [ours[name] for name in ("UAS", "LAS")] == [
+        int(rows[x][1]) / 800 for x in ("UAS", "LAS")
+    ]
 
 
 def test_breakdowns(tmp_path):

@@ -2,7 +2,7 @@
 Write MASC, the open part of the American National Corpus, as text with a sentence on each line.
 Sentences that also occur in the HELD_OUT treebank files are left out.
 
-usage: python benchmarks/export_masc.py MASC_TAGGED OUTPUT [HELD_OUT...]
+usage: python pretrained/export_masc.py MASC_TAGGED OUTPUT [HELD_OUT...]
 needs: NLTK's `masc_tagged` folder (python -m nltk.downloader masc_tagged). Its tags are not used.
 """
 

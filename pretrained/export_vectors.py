@@ -1,7 +1,7 @@
 """
 Write the word vectors behind `en_ewt` and the `accurate` figures, as word2vec text.
 
-usage: python benchmarks/export_vectors.py SPACY_MODEL TRAIN OUTPUT [--dim 128] [--words 80000]
+usage: python pretrained/export_vectors.py SPACY_MODEL TRAIN OUTPUT [--dim 128] [--words 80000]
 needs: pip install wordfreq, and spaCy's en_core_web_lg (its name or folder)
 
 The words are the training file's, then English's commonest by `wordfreq`.
