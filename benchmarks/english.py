@@ -19,8 +19,7 @@ from lstm_minus_allennlp.treebank.conll import read_treebank
 
 def raw_text(sentences):
     """The paragraphs, rebuilt from `# text` and `# newpar`."""
-    starts = ("# newpar" in x.comments or "# newdoc" in x.comments for x in sentences)
-    return "".join(("\n\n" if new else " ") + x.text for new, x in zip(starts, sentences)).strip()
+    return "".join(("\n\n" if x.starts_paragraph else " ") + x.text for x in sentences).strip()
 
 
 def official_scores(gold, sentences):

@@ -3,11 +3,12 @@
 from typing import Optional
 
 import torch
-from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder
+from allennlp.modules import Seq2SeqEncoder
 from overrides import overrides
 from torch import Tensor, nn
 
 from lstm_minus_allennlp.encoders.lstm import Lstm
+from lstm_minus_allennlp.numerics.dropout import Dropout
 
 
 @Seq2SeqEncoder.register("bilstm")
@@ -39,7 +40,7 @@ class BiLstmEncoder(Seq2SeqEncoder):
             nn.ModuleList(Lstm(dim, hidden_dim, backward, state_dropout) for dim in input_dims)
             for backward in (False, True)
         )
-        self.dropout = (InputVariationalDropout if shared_dropout else nn.Dropout)(dropout)
+        self.dropout = Dropout(dropout, shared_dropout)
 
     @overrides
     def get_input_dim(self) -> int:
@@ -59,8 +60,7 @@ class BiLstmEncoder(Seq2SeqEncoder):
         for depth, (forward, backward) in enumerate(zip(self.forwards, self.backwards)):
             ahead, behind = forward(inputs, lengths), backward(inputs, lengths)
             outputs = torch.cat([ahead, behind], -1) if self._concatenate else ahead + behind
-            if self.training:
-                outputs = self.dropout(outputs)
+            outputs = self.dropout(outputs)
             inputs = inputs + outputs if self._residual and depth else outputs
         return inputs
 

@@ -63,12 +63,14 @@ class Lstm(ProductLayer):
         outputs = np.zeros((size, width, self.hidden_dim), f32)
         cells = np.zeros((size, self.hidden_dim), f32)
         joined = np.zeros((size, input_dim + self.hidden_dim), f32)  # the input, then the state
-        gates = np.empty((0, 4 * self.hidden_dim), f32)
+        space = np.empty((size, 4 * self.hidden_dim), f32)
+        gates = space[:0]
         step = 0
         while running := _advance(
             gates, step, self.backward, order, lengths, inputs, joined, cells, outputs
         ):
-            gates = product(joined[:running])
+            gates = space[:running]
+            product(joined[:running], gates)
             step += 1
         return outputs
 

@@ -9,6 +9,7 @@ from allennlp.common import Registrable
 from overrides import overrides
 from torch import Tensor, nn
 
+from lstm_minus_allennlp.numerics.dropout import Dropout
 from lstm_minus_allennlp.readers.batch import Batch
 from lstm_minus_allennlp.readers.sentence_field import SentenceField
 from lstm_minus_allennlp.readers.vocabulary import UNKNOWN_ID, normalize
@@ -24,7 +25,7 @@ class InputLayer(nn.Module, Registrable):
     def __init__(self, output_dim: int, dropout: float) -> None:
         super().__init__()
         self.root = nn.Parameter(torch.empty(output_dim).uniform_(-0.3, 0.3))
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def get_output_dim(self) -> int:
         return len(self.root)

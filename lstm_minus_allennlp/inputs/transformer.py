@@ -112,7 +112,7 @@ class TransformerInput(InputLayer):
 
 
 def _pack(windows: List[List[_Piece]], can_share_rows: bool) -> List[List[_Piece]]:
-    """Deal windows into rows of like length, which saves the quarter of the work that is padding."""
+    """Deal windows into rows of like length, which saves a quarter of the work in padding."""
     if not can_share_rows:
         return windows
     width = max(_ROW_PIECES, *map(len, windows))

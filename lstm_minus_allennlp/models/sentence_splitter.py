@@ -17,8 +17,8 @@ from lstm_minus_allennlp.readers.sentence_field import SentenceField
 from lstm_minus_allennlp.treebank.sentence import MISC, WIDTH, Sentence
 from lstm_minus_allennlp.treebank.trees import UNKNOWN
 
-_TRAINING_SHARE = 4  # it learns from one sentence in this many, which is plenty
-_LOOKAHEAD = 20  # words of the next sentence
+# It learns from a run of this many words that starts at one sentence in so many.
+_RUN_WORDS, _TRAINING_SHARE = 50, 8
 
 
 class SentenceSplitter(nn.Module, FromParams):
@@ -41,10 +41,11 @@ class SentenceSplitter(nn.Module, FromParams):
     def loss(self, batch: Batch, shared: InputLayer) -> Tensor:
         runs, targets = [], []
         for field in batch.fields[::_TRAINING_SHARE]:
-            after = field.following.cells[: WIDTH * _LOOKAHEAD] if field.following else []
-            runs.append(SentenceField(Sentence(field.sentence.cells + after)))
-            targets += [0] * (len(field) - 1) + [1 if after else UNKNOWN]
-            targets += [UNKNOWN] * (len(after) // WIDTH)
+            sentences = [each for each in (field.sentence, *field.following) if each.cells]
+            cells = [cell for each in sentences for cell in each.cells][: WIDTH * _RUN_WORDS]
+            ends = [end for each in sentences for end in [0] * (len(each) - 1) + [1]]
+            runs.append(SentenceField(Sentence(cells)))
+            targets += ends[: len(runs[-1]) - 1] + [UNKNOWN]  # nothing follows the last word
         joined = Batch(runs, batch.device)
         return cross_entropy(self._logits(joined, shared), joined.pad(np.array(targets), UNKNOWN))
 

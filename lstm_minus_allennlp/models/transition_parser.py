@@ -22,6 +22,7 @@ from lstm_minus_allennlp.models.arc_hybrid import (
     move_costs,
 )
 from lstm_minus_allennlp.models.parser_model import ParserModel
+from lstm_minus_allennlp.numerics.activations import tanh
 from lstm_minus_allennlp.numerics.dense import Dense
 from lstm_minus_allennlp.numerics.kernel import array
 from lstm_minus_allennlp.readers.batch import Trees
@@ -110,7 +111,7 @@ class TransitionParser(ParserModel):
         summed = nn.functional.embedding_bag(
             torch.from_numpy(cells).to(scores.device), scores.flatten(0, 2), mode="sum"
         )
-        unlabelled, labelled = torch.tanh(summed).chunk(2, -1)
+        unlabelled, labelled = tanh(summed).chunk(2, -1)
         return self.labelled(labelled) + self.unlabelled(unlabelled)[:, self._move_of]
 
     def _costly_actions(

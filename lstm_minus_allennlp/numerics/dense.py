@@ -2,11 +2,12 @@
 
 from typing import Any, Optional, Tuple
 
+import numpy as np
 import torch
 from overrides import overrides
 from torch import Tensor, nn
 
-from lstm_minus_allennlp.numerics.kernel import array
+from lstm_minus_allennlp.numerics.kernel import array, f32
 from lstm_minus_allennlp.numerics.products import Int8Product, Product
 
 
@@ -57,5 +58,6 @@ class Dense(ProductLayer):
         product = self.product_for(inputs)
         if product is None:
             return nn.functional.linear(inputs, self.weight, self.bias).float()
-        rows = product(array(inputs).reshape(-1, inputs.size(-1)))
-        return torch.from_numpy(rows.reshape(*inputs.shape[:-1], -1))
+        result = np.empty((*inputs.shape[:-1], product.output_dim), f32)
+        product(array(inputs).reshape(-1, inputs.size(-1)), result.reshape(-1, product.output_dim))
+        return torch.from_numpy(result)

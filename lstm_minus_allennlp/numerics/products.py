@@ -1,7 +1,7 @@
 """Matrix products for inference on a CPU: `rows @ weight.T + bias`."""
 
 from functools import lru_cache
-from typing import Tuple
+from typing import Dict, Tuple
 
 import numpy as np
 import torch
@@ -10,6 +10,8 @@ from overrides import overrides
 from torch import Tensor
 
 from lstm_minus_allennlp.numerics.kernel import array, f32, kernel
+
+_BLOCK = 256  # rows at a time, so that the integer sums stay in the cache
 
 
 @lru_cache
@@ -24,13 +26,15 @@ def cpu_has_fast(precision: str) -> bool:
 
 
 class Product:
+    """Holds scratch space, so threads must take turns with it."""
+
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
+        self.output_dim = len(weight)
         self._weight = weight.detach().t().contiguous()
         self._bias = bias.detach()
 
-    def __call__(self, rows: np.ndarray) -> np.ndarray:
-        result = torch.empty(len(rows), len(self._bias))  # given an output, autocast stays out
-        return torch.addmm(self._bias, torch.from_numpy(rows), self._weight, out=result).numpy()
+    def __call__(self, rows: np.ndarray, result: np.ndarray) -> None:
+        torch.addmm(self._bias, torch.from_numpy(rows), self._weight, out=torch.from_numpy(result))
 
 
 class Int8Product(Product):
@@ -39,27 +43,34 @@ class Int8Product(Product):
     depend on the other rows.
     """
 
-    _BLOCK = 256  # rows at a time, so that the integer sums stay in the cache
-
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
-        codes, self._scales = _quantize(array(weight))
+        self.output_dim, input_dim = weight.shape
+        codes, self._scales = np.empty(weight.shape, np.int8), np.empty(len(weight), f32)
+        _quantize(array(weight), codes, self._scales)
         self._weight = torch.from_numpy(codes).t()
         self._offsets = array(bias)
+        self._codes = np.empty((_BLOCK, input_dim), np.int8)
+        self._row_scales = np.empty(_BLOCK, f32)
+        self._sums = np.empty((_BLOCK, self.output_dim), np.int32)
+        self._views: Dict[int, Tuple[Tensor, Tensor]] = {}  # of codes and sums, by number of rows
 
     @overrides
-    def __call__(self, rows: np.ndarray) -> np.ndarray:
-        result = np.empty((len(rows), len(self._scales)), f32)
-        for start in range(0, len(rows), self._BLOCK):
-            codes, scales = _quantize(rows[start : start + self._BLOCK])
-            sums = torch._int_mm(torch.from_numpy(codes), self._weight).numpy()
-            _rescale(sums, scales, self._scales, self._offsets, result[start:])
-        return result
+    def __call__(self, rows: np.ndarray, result: np.ndarray) -> None:
+        if len(rows) > _BLOCK:
+            for start in range(0, len(rows), _BLOCK):
+                self(rows[start : start + _BLOCK], result[start : start + _BLOCK])
+            return
+        n = len(rows)
+        if n not in self._views:
+            self._views[n] = torch.from_numpy(self._codes[:n]), torch.from_numpy(self._sums[:n])
+        codes, sums = self._views[n]
+        _quantize(rows, self._codes, self._row_scales)
+        torch._int_mm(codes, self._weight, out=sums)
+        _rescale(self._sums, self._row_scales, self._scales, self._offsets, result)
 
 
 @kernel
-def _quantize(rows: np.ndarray) -> Tuple[np.ndarray, np.ndarray]:
-    codes = np.empty(rows.shape, np.int8)
-    scales = np.empty(len(rows), f32)
+def _quantize(rows: np.ndarray, codes: np.ndarray, scales: np.ndarray) -> None:
     # Floats without their sign order as their bits do, and an integer maximum vectorises.
     bits, scale_bits = rows.view(np.int32), scales.view(np.int32)
     for row in range(len(rows)):
@@ -71,7 +82,6 @@ def _quantize(rows: np.ndarray) -> Tuple[np.ndarray, np.ndarray]:
         for column in range(rows.shape[1]):
             codes[row, column] = np.int32(np.rint(rows[row, column] * factor * f32(127)))
         scales[row] /= f32(127)
-    return codes, scales
 
 
 @kernel
@@ -82,7 +92,7 @@ def _rescale(
     offsets: np.ndarray,
     result: np.ndarray,
 ) -> None:
-    for row in range(len(sums)):
+    for row in range(len(result)):
         scale = row_scales[row]
         for k in range(sums.shape[1]):
             result[row, k] = f32(sums[row, k]) * scale * column_scales[k] + offsets[k]

@@ -1,7 +1,8 @@
 """The DatasetReader for CoNLL-U, CoNLL-X and Malt-TAB."""
 
 import os
-from typing import Any, Iterable, Optional
+from collections import deque
+from typing import Any, Deque, Iterable, Optional
 
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance
@@ -13,6 +14,7 @@ from lstm_minus_allennlp.treebank.conll import read_treebank
 from lstm_minus_allennlp.treebank.sentence import TAG_COLUMNS, Sentence
 
 FIELD = "sentences"
+_FOLLOWING = 5
 
 
 @DatasetReader.register("treebank")
@@ -50,12 +52,14 @@ class TreebankReader(DatasetReader):
         for path in map(str, file_path if isinstance(file_path, list) else [file_path]):
             if self.missing_file_help and not os.path.exists(path):
                 raise InputError(path, None, f"no such file. {self.missing_file_help}")
-            previous = None
+            recent: Deque[SentenceField] = deque(maxlen=_FOLLOWING)
             for sentence in read_treebank(path, self.encoding):
                 field = self.field(sentence)
-                if previous and not any(x in sentence.comments for x in ("# newpar", "# newdoc")):
-                    previous.following = sentence
-                previous = field
+                if sentence.starts_paragraph:
+                    recent.clear()
+                for earlier in recent:
+                    earlier.following.append(sentence)
+                recent.append(field)
                 yield Instance({FIELD: field})
 
     @overrides(check_signature=False)

@@ -1,7 +1,7 @@
 """The single field of this package's instances."""
 
 from functools import cached_property
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List
 
 from allennlp.data.fields import Field
 from overrides import overrides
@@ -22,7 +22,7 @@ class SentenceField(Field):
         self.sentence = sentence
         self.tag_column = tag_column
         self.partial = partial
-        self.following: Optional[Sentence] = None  # the next sentence of the same paragraph
+        self.following: List[Sentence] = []  # the next few sentences of the same paragraph
 
     @cached_property
     def tree(self) -> Tree:

@@ -1,11 +1,11 @@
 """Dozat & Manning's (2017) arc scorer."""
 
 import torch
-from allennlp.modules import InputVariationalDropout
 from overrides import overrides
 from torch import Tensor, nn
 
 from lstm_minus_allennlp.numerics.dense import Dense
+from lstm_minus_allennlp.numerics.dropout import Dropout
 from lstm_minus_allennlp.numerics.indexing import select
 from lstm_minus_allennlp.scorers.arc_scorer import ArcScorer, ArcScores, Encoding
 
@@ -25,7 +25,7 @@ class BiaffineScorer(ArcScorer):
         super().__init__()
         self._dims = [arc_dim, arc_dim, label_dim, label_dim]
         self.projections = Dense(input_dim, sum(self._dims))
-        self.dropout = InputVariationalDropout(dropout)
+        self.dropout = Dropout(dropout, shared=True)
         # Their biases give the terms that are linear in the head. Both start at zero.
         self.arc = Dense(arc_dim, arc_dim, gain=0.0)
         self.label = Dense(label_dim, num_labels * (label_dim + 1), gain=0.0)

@@ -8,7 +8,9 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 from lstm_minus_allennlp.decoders.decoder import FORBIDDEN
+from lstm_minus_allennlp.numerics.activations import tanh
 from lstm_minus_allennlp.numerics.dense import Dense
+from lstm_minus_allennlp.numerics.dropout import Dropout
 from lstm_minus_allennlp.numerics.indexing import reverse
 from lstm_minus_allennlp.scorers.arc_scorer import ArcScorer, ArcScores, Encoding
 
@@ -35,7 +37,7 @@ class BidirectionalAttentionScorer(ArcScorer):
         self.forward_query = _Query(embedding_dim, input_dim, hidden_dim)
         self.backward_query = _Query(embedding_dim, input_dim, hidden_dim)
         self.label = Dense(2 * (input_dim + hidden_dim), num_labels)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     @overrides
     def forward(self, encoding: Encoding) -> ArcScores:
@@ -72,7 +74,7 @@ class _Query(nn.Module):
         for gates in self.from_input(inputs).unbind(1):
             reset, update, candidate = (gates + self.from_soft(soft)).chunk(3, -1)
             old_reset, old_update, old_candidate = self.from_query(query).chunk(3, -1)
-            candidate = torch.tanh(candidate + torch.sigmoid(reset + old_reset) * old_candidate)
+            candidate = tanh(candidate + torch.sigmoid(reset + old_reset) * old_candidate)
             query = torch.lerp(candidate, query, torch.sigmoid(update + old_update))
             step = (self.to_key(query), memory, keys, padding)
             attention, soft = (
@@ -88,6 +90,6 @@ class _Query(nn.Module):
         self, wanted: Tensor, memory: Tensor, keys: Tensor, padding: Tensor
     ) -> Tuple[Tensor, Tensor]:
         with torch.autocast("cpu", enabled=False):
-            scores = torch.tanh(keys + wanted.unsqueeze(1)) @ self.weight
+            scores = tanh(keys + wanted.unsqueeze(1)) @ self.weight
             attention = scores.masked_fill(padding, FORBIDDEN).log_softmax(-1)
             return attention, (attention.exp().unsqueeze(1) @ memory).squeeze(1)

@@ -4,7 +4,9 @@ import torch
 from overrides import overrides
 from torch import Tensor, nn
 
+from lstm_minus_allennlp.numerics.activations import tanh
 from lstm_minus_allennlp.numerics.dense import Dense
+from lstm_minus_allennlp.numerics.dropout import Dropout
 from lstm_minus_allennlp.numerics.indexing import select
 
 
@@ -15,9 +17,9 @@ class MlpLabeller(nn.Module):
         super().__init__()
         self.hidden = Dense(2 * input_dim, hidden_dim)
         self.output = Dense(hidden_dim, num_labels)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     @overrides(check_signature=False)
     def forward(self, states: Tensor, heads: Tensor) -> Tensor:
         pairs = torch.cat([select(states, heads), states], -1)
-        return self.output(self.dropout(torch.tanh(self.hidden(pairs))))
+        return self.output(self.dropout(tanh(self.hidden(pairs))))

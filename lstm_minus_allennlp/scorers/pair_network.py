@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
+from lstm_minus_allennlp.numerics.activations import tanh
 from lstm_minus_allennlp.numerics.indexing import select
 from lstm_minus_allennlp.numerics.kernel import array, f32
 from lstm_minus_allennlp.scorers.pair_kernels import backpropagate_pairs, score_pairs
@@ -72,7 +73,7 @@ class PairNetwork:
                 x
                 + (at(self.running, high + 1) - at(self.running, low)) / (high + 1 - low)[..., None]
             )
-        hidden = torch.tanh(torch.addcmul(x, x * x, x) if self.cube else x)
+        hidden = tanh(torch.addcmul(x, x * x, x) if self.cube else x)
         if self.keep is not None:
             hidden = hidden * select(self.keep, words)
         with torch.autocast("cpu", enabled=False):  # these must agree with the kernel's scores

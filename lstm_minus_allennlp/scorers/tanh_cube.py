@@ -9,6 +9,7 @@ from overrides import overrides
 from torch import Tensor, nn
 
 from lstm_minus_allennlp.numerics.dense import Dense
+from lstm_minus_allennlp.numerics.dropout import Dropout
 from lstm_minus_allennlp.numerics.indexing import select
 from lstm_minus_allennlp.scorers.arc_scorer import ArcScorer, ArcScores, Encoding
 from lstm_minus_allennlp.scorers.labeller import MlpLabeller
@@ -40,7 +41,7 @@ class TanhCubeScorer(ArcScorer):
     ) -> None:
         super().__init__()
         self._hidden_dim = hidden_dim
-        self._dropout = dropout
+        self.dropout = Dropout(dropout)
         self.words = Dense(input_dim, 2 * 2 * hidden_dim)  # (left or right word, side, hidden)
         self.distances = nn.Parameter(torch.empty(len(DISTANCE_BUCKETS) + 1, distance_dim))
         self.distance_weight = nn.Parameter(torch.empty(2 * hidden_dim, distance_dim))
@@ -77,8 +78,8 @@ class TanhCubeScorer(ArcScorer):
         buckets = torch.bucketize(torch.arange(n, device=states.device), ends)
         distance = (self.distances @ self.distance_weight.t()).float()[buckets].view(n, 2, -1)
         keep = None
-        if self.training and self._dropout:
-            keep = nn.functional.dropout(states.new_ones(size, n, self._hidden_dim), self._dropout)
+        if self.dropout.active:
+            keep = self.dropout.mask((size, n, self._hidden_dim), states.device)
         return PairNetwork(
             left, right, distance, self.weight, self.bias, lengths, True, running, keep
         )

@@ -118,6 +118,10 @@ class Sentence:
         return _number(self.comment("tree_score"))
 
     @property
+    def starts_paragraph(self) -> bool:
+        return "# newpar" in self.comments or "# newdoc" in self.comments
+
+    @property
     def name(self) -> str:
         identifier = self.comment("sent_id")
         return f"sentence {identifier}" if identifier else "the sentence"
