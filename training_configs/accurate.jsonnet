@@ -6,5 +6,5 @@
     encoder+: { num_layers: 3, dropout: 0.35, state_dropout: 0.25 },
     scorer+: { hidden_dim: 128, segments+: { hidden_dim: 128 }, label_dim: 256, dropout: 0.2 },
   },
-  trainer+: { num_epochs: 40, optimizer+: { lr: 0.003 } },
+  trainer+: { num_epochs: 28, optimizer+: { lr: 0.003 } },
 }
