@@ -56,7 +56,7 @@ class FileParser:
         format = self.format or ("text" if is_named_as_text(path) else "conll")
         chunks = read_chunks(path, self.encoding, format)
         for first in islice(chunks, 1):
-            if not self.format and is_treebank(first.text):
+            if not self.format and is_treebank(first.opening):
                 format = "conll"
             yield from ((chunk, format) for chunk in chain([first], chunks))
 

@@ -1,7 +1,8 @@
 """Matrix products for inference on a CPU: `rows @ weight.T + bias`."""
 
 from functools import lru_cache
-from typing import Dict, Tuple
+from threading import get_ident
+from typing import Any, Tuple
 
 import numpy as np
 import torch
@@ -26,7 +27,7 @@ def cpu_has_fast(precision: str) -> bool:
 
 
 class Product:
-    """Holds scratch space, so threads must take turns with it."""
+    """Writes the product into `result`."""
 
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
         self.output_dim = len(weight)
@@ -44,15 +45,11 @@ class Int8Product(Product):
     """
 
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
-        self.output_dim, input_dim = weight.shape
+        self.output_dim = len(weight)
         codes, self._scales = np.empty(weight.shape, np.int8), np.empty(len(weight), f32)
         _quantize(array(weight), codes, self._scales)
         self._weight = torch.from_numpy(codes).t()
         self._offsets = array(bias)
-        self._codes = np.empty((_BLOCK, input_dim), np.int8)
-        self._row_scales = np.empty(_BLOCK, f32)
-        self._sums = np.empty((_BLOCK, self.output_dim), np.int32)
-        self._views: Dict[int, Tuple[Tensor, Tensor]] = {}  # of codes and sums, by number of rows
 
     @overrides
     def __call__(self, rows: np.ndarray, result: np.ndarray) -> None:
@@ -60,13 +57,26 @@ class Int8Product(Product):
             for start in range(0, len(rows), _BLOCK):
                 self(rows[start : start + _BLOCK], result[start : start + _BLOCK])
             return
-        n = len(rows)
-        if n not in self._views:
-            self._views[n] = torch.from_numpy(self._codes[:n]), torch.from_numpy(self._sums[:n])
-        codes, sums = self._views[n]
-        _quantize(rows, self._codes, self._row_scales)
-        torch._int_mm(codes, self._weight, out=sums)
-        _rescale(self._sums, self._row_scales, self._scales, self._offsets, result)
+        codes, scales, sums, codes_tensor, sums_tensor = _scratch(
+            get_ident(), *rows.shape, self.output_dim
+        )
+        _quantize(rows, codes, scales)
+        torch._int_mm(codes_tensor, self._weight, out=sums_tensor)
+        _rescale(sums, scales, self._scales, self._offsets, result)
+
+
+@lru_cache(4096)
+def _scratch(thread: int, rows: int, input_dim: int, output_dim: int) -> Tuple[Any, ...]:
+    """Ready-made views, since making them would cost as much as a small product."""
+    codes, scales, sums = (x[:rows] for x in _buffers(thread, input_dim, output_dim))
+    with torch.inference_mode(False):  # so that they may be written to in any mode
+        return codes, scales, sums, torch.from_numpy(codes), torch.from_numpy(sums)
+
+
+@lru_cache(64)
+def _buffers(thread: int, input_dim: int, output_dim: int) -> Tuple[np.ndarray, ...]:
+    codes, sums = np.empty((_BLOCK, input_dim), np.int8), np.empty((_BLOCK, output_dim), np.int32)
+    return codes, np.empty(_BLOCK, f32), sums
 
 
 @kernel

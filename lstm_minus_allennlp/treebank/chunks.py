@@ -14,6 +14,7 @@ MAX_LINE_CHARACTERS = 1_000_000
 MAX_BLOCK_CHARACTERS = 10_000_000
 
 _CONLL_CHARACTERS, _TEXT_CHARACTERS = 1_000_000, 100_000  # in a chunk: some 20,000 words
+_OPENING_CHARACTERS = 5000
 _THROUGH_LAST_BLANK_LINE = re.compile(r".*\n[^\S\n]*\n", re.DOTALL)
 _THROUGH_LAST_LINE = re.compile(r".*\n", re.DOTALL)
 
@@ -22,6 +23,7 @@ class Chunk(NamedTuple):
     text: str
     source: str
     line: int
+    opening: str = ""  # the start of the file, which shows its format
 
 
 def read_chunks(path: str, encoding: str = "utf-8", format: str = "conll") -> Iterator[Chunk]:
@@ -42,16 +44,17 @@ def cut_text(text: str, source: str, format: str) -> Iterator[Chunk]:
 def _cut(stream: TextIO, source: str, format: str, encoding: str) -> Iterator[Chunk]:
     boundary = _THROUGH_LAST_BLANK_LINE if format in ("conll", "text") else _THROUGH_LAST_LINE
     size = _CONLL_CHARACTERS if format == "conll" else _TEXT_CHARACTERS
-    line, pending = 1, ""
+    line, pending, opening = 1, "", ""
     while text := stream.read(size):
         pending += text
+        opening += text[: _OPENING_CHARACTERS - len(opening)]
         _check(Chunk(pending, source, line), encoding)
         if len(text) == size and (whole := boundary.match(pending)):
-            yield Chunk(whole[0], source, line)
+            yield Chunk(whole[0], source, line, opening)
             line += whole[0].count("\n")
             pending = pending[whole.end() :]
     if pending:
-        yield Chunk(pending, source, line)
+        yield Chunk(pending, source, line, opening)
 
 
 def _open(path: str, encoding: str) -> TextIO:
@@ -76,7 +79,8 @@ def _check(chunk: Chunk, encoding: str) -> None:
             raise error_at(start, f"the line is over {MAX_LINE_CHARACTERS:,} characters long")
         start = end + 1
     if len(text) > MAX_BLOCK_CHARACTERS:
-        raise error_at(0, f"no blank line within {MAX_BLOCK_CHARACTERS:,} characters")
+        cause = f"no blank line within {MAX_BLOCK_CHARACTERS:,} characters"
+        raise error_at(0, f"{cause}; if each line is a sentence, use `--format lines`")
     bad = text.find("\0")
     try:
         (text if bad < 0 else text[:bad]).encode()

@@ -22,8 +22,8 @@ _FIRST_ID = re.compile(r"1|1-[0-9]+|0\.1")
 _LINE_STARTS = ["1", *("\n" + number for number in NUMBERS[2:])]
 _CONLL_LINE = re.compile(r"^[0-9]+(\t[^\t\n]+){4}", re.MULTILINE)
 _ANNOTATED_LINE = re.compile(r"^(1(\t[^\t\n]+){9}|[^\t\n]+\t\S+\t[0-9]+\t\S+)$", re.MULTILINE)
-_MALT_LINE = re.compile(
-    r"\s*(?!# )[^\t\n]+\t[^\t\n]+\t([0-9]+|_)\t|\s*(?!# |1\t)[^\t\n]+\t\S+\s*\n"
+_MALT_LINE = re.compile(  # unless its third cell is a head, a line that starts with 1 is CoNLL's
+    r"\s*((?!# |1\t)[^\t\n]+(\t[^\t\n]*){1,3}|1\t[^\t\n]+\t[0-9]+\t[^\t\n]+)\s*\n"
 )
 
 
@@ -33,14 +33,15 @@ def read_treebank(path: str, encoding: str = "utf-8") -> Iterator[Sentence]:
         yield from read_conll(chunk)
 
 
-def is_treebank(text: str) -> bool:
-    """Whether a file that begins with `text` holds columns, whatever its name says."""
-    return bool(_ANNOTATED_LINE.search(text, 0, 2000))
+def is_treebank(opening: str) -> bool:
+    """Whether a file that begins so holds columns, whatever its name says."""
+    return bool(_ANNOTATED_LINE.search(opening))
 
 
 def read_conll(chunk: Chunk) -> Iterator[Sentence]:
     text = chunk.text.removeprefix(BOM)
-    if _MALT_LINE.match(text + "\n") and not _CONLL_LINE.search(text, 0, 10_000):
+    opening = chunk.opening.removeprefix(BOM)
+    if _MALT_LINE.match(opening + "\n") and not _CONLL_LINE.search(opening):
         yield from _read_malt(text.split("\n"), chunk.source, chunk.line)
         return
     line = chunk.line

@@ -6,7 +6,8 @@ import torch
 from allennlp.models import load_archive
 
 from lstm_minus_allennlp import ModelError, Parser
-from tests.helpers import FIXTURES, TRAIN, read, repack
+from lstm_minus_allennlp.treebank.sentence import DEPREL, HEAD
+from tests.helpers import FIXTURES, read, repack
 
 ARCHIVES = sorted((FIXTURES / "archives").glob("*.tar.gz"))
 SOME = FIXTURES / "archives/v1-ud.tar.gz"
@@ -14,9 +15,9 @@ SOME = FIXTURES / "archives/v1-ud.tar.gz"
 
 @pytest.mark.parametrize("path", ARCHIVES, ids=lambda path: path.name)
 def test_released_archives_parse_as_they_did(path):
-    expected = read(path.with_name(path.name.replace(".tar.gz", ".conllu")).read_text())
-    parsed = Parser.load(path).parse(read(TRAIN.read_text()))
-    assert [x.cells for x in parsed] == [x.cells for x in expected]
+    expected = read(path.with_name(path.name.split("-")[0] + ".conllu").read_text())
+    bare = [x.with_columns(dict.fromkeys([HEAD, DEPREL], "_" * len(x))) for x in expected]
+    assert list(Parser.load(path).parse(bare)) == expected
 
 
 @pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.99999])
