@@ -11,7 +11,7 @@ demo: $(VENV)/.installed
 	@echo "Training the paper's model on ten Chinese sentences (log: $(DEMO)/out.log)"
 	@$(BIN)/allennlp train training_configs/ctb5.jsonnet -s $(DEMO) --force \
 		--include-package lstm_minus_allennlp --overrides \
-		'{"train_data_path": "fixtures/zh/train.conll", "validation_data_path": "fixtures/zh/dev.conll"}' \
+		'{"train_data_path": "fixtures/zh/train.conll", "validation_data_path": "fixtures/zh/dev.conll", "trainer.num_epochs": 40}' \
 		> $(VENV)/demo.log 2>&1 || { tail -n 30 $(VENV)/demo.log; exit 1; }
 	ALLENNLP_LOG_LEVEL=WARNING $(BIN)/lstm-minus evaluate $(DEMO)/model.tar.gz fixtures/zh/dev.conll
 	$(BIN)/lstm-minus parse $(DEMO)/model.tar.gz fixtures/zh/dev.conll

@@ -16,8 +16,9 @@ def test_train_evaluate_predict(tmp_path):
         return run("allennlp", *arguments, *PACKAGE, cwd=tmp_path)
 
     data, model = FIXTURES / "zh/train.conll", "out/model.tar.gz"
-    paths = json.dumps({"train_data_path": str(data), "validation_data_path": str(data)})
-    allennlp("train", find_config("ctb5"), "-s", "out", "--overrides", paths)
+    paths = {"train_data_path": str(data), "validation_data_path": str(data)}
+    overrides = json.dumps({**paths, "trainer.num_epochs": 40})
+    allennlp("train", find_config("ctb5"), "-s", "out", "--overrides", overrides)
     scores = json.loads(allennlp("evaluate", model, data).stdout)
     assert scores["LAS"] > 0.9 and {"UAS", "root_accuracy", "UEM", "LEM"} < set(scores)
 
