@@ -14,5 +14,5 @@
     scorer+: { dropout: 0.0 },
     tagger+: { loss_weight: 0.3 },
   },
-  trainer+: { num_epochs: 24, optimizer+: { lr: 0.005, weight_decay: 0.05 } },
+  trainer+: { num_epochs: 20, optimizer+: { lr: 0.005, weight_decay: 0.05 } },
 }

@@ -38,8 +38,8 @@ def draw_svg_file(subjects: Iterable[Subject]) -> Iterator[str]:
 def draw_page(subjects: Iterable[Subject]) -> Iterator[str]:
     yield _PAGE_START
     for sentence, gold in subjects:
-        figure = Element("figure")
-        _add(figure, "figcaption", visible(sentence.text), dir="auto")
+        figure = Element("figure", dir="auto")
+        _add(figure, "figcaption", visible(sentence.text))
         _add(figure, "div").append(_tree(sentence, gold))
         yield tostring(figure, "unicode", method="html") + "\n"
     yield "</body></html>\n"
@@ -49,6 +49,8 @@ def _tree(sentence: Sentence, gold: Optional[Tree]) -> Element:
     arcs = lay_out(sentence, gold)
     words = list(map(visible, sentence.words))
     tags = [visible(tag) if tag != BLANK else "" for tag in sentence.upos]
+    if gold:  # corrections name heads by number
+        tags = [f"{number} {tag}" for number, tag in enumerate(tags, 1)]
     widths = [max(9 * columns(word), 8 * columns(tag)) + 18 for word, tag in zip(words, tags)]
     for arc in arcs:  # room for the label between neighbours, and for the correction
         wanted = max(6 * columns(arc.label) + 30, 6 * columns(arc.correction or "") + 10)
@@ -92,7 +94,9 @@ def _add_arc(tree: Element, arc: Arc, centres: List[int], base: int) -> None:
 
 
 def _canvas(width: int, height: int) -> Element:
-    canvas = Element("svg", {"font-family": "sans-serif", "text-anchor": "middle"})
+    canvas = Element(
+        "svg", {"font-family": "sans-serif", "text-anchor": "middle", "direction": "ltr"}
+    )
     canvas.attrib.update(xmlns="http://www.w3.org/2000/svg", width=str(width), height=str(height))
     _add(canvas, "rect", width=width, height=height, fill="#fff")
     return canvas
