@@ -5,7 +5,7 @@ from collections import Counter
 from functools import lru_cache
 from typing import Dict, List, Sequence, Tuple
 
-from lstm_minus_allennlp.treebank.sentence import Sentence
+from lstm_minus_allennlp.treebank.sentence import BLANK, Sentence
 from lstm_minus_allennlp.treebank.trees import UNKNOWN, Tree
 
 RULES = ("ud", "ptb", "ctb", "conllx")
@@ -33,7 +33,9 @@ def judge(sentence: Sentence, gold: Tree, system: Tree, rule: str) -> List[Tuple
         if gold.heads[i] != UNKNOWN:
             head = gold.heads[i] == system.heads[i]
             right, given = gold.labels[i], system.labels[i]
-            label = right == given or scored_label(right, rule) == scored_label(given, rule)
+            label = right in (given, BLANK) or scored_label(right, rule) == scored_label(
+                given, rule
+            )
             verdicts.append((i, head, head and label))
     return verdicts
 

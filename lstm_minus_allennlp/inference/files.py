@@ -54,7 +54,7 @@ class FileParser:
 
     def _tasks(self, path: str) -> Iterator[Task]:
         format = self.format or ("text" if is_named_as_text(path) else "conll")
-        chunks = read_chunks(path, self.encoding, format)
+        chunks = read_chunks(path, self.encoding, format, self.options.bulk)
         for first in islice(chunks, 1):
             if not self.format and is_treebank(first.opening):
                 format = "conll"

@@ -15,6 +15,11 @@ class Options:
     k_best: Optional[int] = None
     keep_arcs: bool = False
 
+    @property
+    def bulk(self) -> int:
+        """How many times less input to take at once, so that many trees still fit in memory."""
+        return 1 + (self.k_best or 0) // 20
+
     def __post_init__(self) -> None:
         if self.k_best is not None and not 1 <= self.k_best <= MAX_K_BEST:
             raise ModelError(f"k-best must be from 1 to {MAX_K_BEST:,}, not {self.k_best}")

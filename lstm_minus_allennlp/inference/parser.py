@@ -73,7 +73,7 @@ class Parser:
 
     def _parse(self, items: Iterable[Item], format: str, options: Options) -> Iterator[Sentence]:
         numbers = count(1)
-        for window in _windows(items, format):
+        for window in _windows(items, format, options.bulk):
             with self._turn():
                 chunks = [piece for piece in window if isinstance(piece, Chunk)]
                 read = iter(self._annotator.read(chunks, format) if chunks else ())
@@ -102,23 +102,27 @@ def _is_one_item(source: Any) -> bool:
     return isinstance(source, (str, Sentence))
 
 
-def _windows(items: Iterable[Item], format: str) -> Iterator[List[Union[Chunk, Sentence]]]:
+def _windows(
+    items: Iterable[Item], format: str, bulk: int
+) -> Iterator[List[Union[Chunk, Sentence]]]:
     window: List[Union[Chunk, Sentence]] = []
     words, limit = 0, _FIRST_WINDOW
     for number, item in enumerate(items, 1):
-        for piece, size in _pieces(item, f"<item {number}>", format):
+        for piece, size in _pieces(item, f"<item {number}>", format, bulk):
             window.append(piece)
             words += size
             if words >= limit:
                 yield window
-                window, words, limit = [], 0, min(2 * limit, _LAST_WINDOW)
+                window, words, limit = [], 0, min(2 * limit, _LAST_WINDOW // bulk)
     if window:
         yield window
 
 
-def _pieces(item: Item, source: str, format: str) -> Iterator[Tuple[Union[Chunk, Sentence], int]]:
+def _pieces(
+    item: Item, source: str, format: str, bulk: int
+) -> Iterator[Tuple[Union[Chunk, Sentence], int]]:
     if isinstance(item, str):
-        for chunk in cut_text(item, source, format):
+        for chunk in cut_text(item, source, format, bulk):
             yield chunk, 1 + len(chunk.text) // _CHARACTERS_PER_WORD
     else:
         sentence = item if isinstance(item, Sentence) else Sentence.from_words(item, source=source)

@@ -1,5 +1,6 @@
 """Matrix products for inference on a CPU: `rows @ weight.T + bias`."""
 
+import platform
 from functools import lru_cache
 from threading import get_ident
 from typing import Any, Tuple
@@ -20,7 +21,8 @@ def cpu_has_fast(precision: str) -> bool:
     """Whether this CPU and this torch multiply "int8" or "bfloat16" faster than float32."""
     feature = {"int8": "avx512vnni", "bfloat16": "avx512bf16"}[precision]
     return (
-        torch.__version__ >= "2.6"
+        platform.machine() in ("x86_64", "AMD64")
+        and torch.__version__ >= "2.6"
         and torch.backends.mkldnn.is_available()
         and get_host_cpu_features().get(feature, False)
     )

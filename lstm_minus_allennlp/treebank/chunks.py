@@ -26,24 +26,28 @@ class Chunk(NamedTuple):
     opening: str = ""  # the start of the file, which shows its format
 
 
-def read_chunks(path: str, encoding: str = "utf-8", format: str = "conll") -> Iterator[Chunk]:
+def read_chunks(
+    path: str, encoding: str = "utf-8", format: str = "conll", smaller_by: int = 1
+) -> Iterator[Chunk]:
     """Cut a file at blank lines or, if its format is "lines" or "words", at any line."""
     source = "<stdin>" if path == STDIN else path
     try:
         with _open(path, encoding) as stream:
-            yield from _cut(stream, source, format, encoding)
+            yield from _cut(stream, source, format, encoding, smaller_by)
     except (OSError, EOFError, LookupError, UnicodeError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or str(error)
         raise InputError(source, None, f"cannot be read: {cause}") from None
 
 
-def cut_text(text: str, source: str, format: str) -> Iterator[Chunk]:
-    return _cut(io.StringIO(text, newline=None), source, format, "utf-8")
+def cut_text(text: str, source: str, format: str, smaller_by: int = 1) -> Iterator[Chunk]:
+    return _cut(io.StringIO(text, newline=None), source, format, "utf-8", smaller_by)
 
 
-def _cut(stream: TextIO, source: str, format: str, encoding: str) -> Iterator[Chunk]:
+def _cut(
+    stream: TextIO, source: str, format: str, encoding: str, smaller_by: int
+) -> Iterator[Chunk]:
     boundary = _THROUGH_LAST_BLANK_LINE if format in ("conll", "text") else _THROUGH_LAST_LINE
-    size = _CONLL_CHARACTERS if format == "conll" else _TEXT_CHARACTERS
+    size = (_CONLL_CHARACTERS if format == "conll" else _TEXT_CHARACTERS) // smaller_by
     line, pending, opening = 1, "", ""
     while text := stream.read(size):
         pending += text
