@@ -87,6 +87,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _prepare_process(job: Job) -> None:
     for name in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS":
         os.environ.setdefault(name, "1")
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     # The libraries' million objects live to the end, so collecting among them is wasted time.
     gc.disable()
     file_parser(job)
