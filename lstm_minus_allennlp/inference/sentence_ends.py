@@ -8,10 +8,10 @@ import numpy as np
 
 from lstm_minus_allennlp.models.parser_model import ParserModel
 from lstm_minus_allennlp.readers.sentence_field import SentenceField
-from lstm_minus_allennlp.treebank.sentence import WIDTH, Sentence
+from lstm_minus_allennlp.treebank.sentence import FORM, WIDTH, Sentence
 
 _WINDOW, _MARGIN = 200, 25  # words scored at once, and words of context on each side
-_THRESHOLD = 0.0  # in log-odds
+_RUNNING_QUOTE = re.compile(r"""([?!] )?["'”’] [a-z]""")
 _STOP = re.compile(r"[.!?…。！？؟।]+")
 
 
@@ -24,7 +24,14 @@ def find_sentence_ends(model: ParserModel, runs: Sequence[Sentence]) -> List[Lis
     predict = partial(model.splitter.predict, shared=model.input_layer)
     scored = iter(model.in_batches(predict, windows))
     odds = ([next(scored)[min(start, _MARGIN) :][:_WINDOW] for start in each] for each in starts)
-    return [(np.concatenate(parts) > _THRESHOLD).nonzero()[0].tolist() for parts in odds]
+    ends = ((np.concatenate(parts) > 0).nonzero()[0].tolist() for parts in odds)
+    return [[i for i in each if not _quote_runs_on(run, i)] for run, each in zip(runs, ends)]
+
+
+def _quote_runs_on(run: Sentence, end: int) -> bool:
+    """As in `"Why?" he asked`, which web treebanks have too few of to teach."""
+    words = run.cells[end * WIDTH + FORM : (end + 3) * WIDTH : WIDTH]
+    return bool(_RUNNING_QUOTE.match(" ".join(words)))
 
 
 def _window(run: Sentence, start: int) -> SentenceField:

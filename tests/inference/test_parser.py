@@ -48,6 +48,11 @@ def test_a_long_paragraph_is_split_in_windows(parser):
     assert [sentence.words for sentence in sentences] == [WORDS] * 400
 
 
+def test_a_quotation_stays_with_its_speaker(parser):
+    texts = ['"Who pays for it?" he asked.', "Nobody knew."]
+    assert [sentence.text for sentence in parser.parse(" ".join(texts))] == texts
+
+
 def test_given_tags_are_kept(parser):
     parsed = next(parser.parse(Sentence.from_words(WORDS, upos=["X", *"_____"])))
     assert parsed.upos[:2] == ["X", "NOUN"]
