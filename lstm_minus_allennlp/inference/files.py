@@ -69,9 +69,10 @@ class FileParser:
         return _Parsed([x.encode() for x in blocks], format != "conll", sum(map(len, sentences)))
 
     def _results(self, tasks: Iterator[Task]) -> Generator[_Parsed, None, None]:
-        # The first chunk loads the kernels, for the workers to inherit; small inputs end with it.
-        yield from map(self._parse_task, islice(tasks, 1))
-        if self.jobs == 1 or "fork" not in multiprocessing.get_all_start_methods():
+        first_two = list(islice(tasks, 2))
+        tasks = chain(first_two, tasks)
+        can_fork = "fork" in multiprocessing.get_all_start_methods()
+        if self.jobs == 1 or len(first_two) < 2 or not can_fork:
             yield from map(self._parse_task, tasks)
             return
         gc.freeze()  # or each worker's collector would copy every page that it shares
