@@ -104,7 +104,7 @@ def test_partial_trees_train_only_on_request(config, tmp_path):
 @pytest.mark.parametrize("config", ["ud", "kg_transition"])
 def test_divergence_stops_training(config, tmp_path):
     with pytest.raises(ModelError, match="loss is not finite"):
-        train(config, tmp_path, **{"trainer.optimizer.lr": 1e38})
+        train(config, tmp_path, **{"trainer.optimizer.lr": 3e37})
 
 
 @pytest.mark.parametrize("config", ["ctb5", "ptb_ym", "ptb_sd"])
