@@ -25,7 +25,7 @@ from lstm_minus_allennlp.treebank.conll import read_treebank
 from lstm_minus_allennlp.treebank.sentence import DEPREL, HEAD, UPOS, XPOS, Sentence
 
 BIN = Path(sys.executable).parent
-SECTIONS = "peers", "parse", "python", "allennlp", "models", "start", "length", "memory", "tools"
+SECTIONS = "peers parse cores python allennlp models start length memory tools".split()
 CORES = sorted(os.sched_getaffinity(0))
 PACKAGE = "--include-package", "lstm_minus_allennlp"
 PEAK = (
@@ -105,6 +105,15 @@ class Benchmark:
         for options in exact, ["--confidence"], ["--keep-arcs"]:
             self.rate(f"en_ewt {' '.join(options)}", self.parsing("en_ewt", *options), "untagged")
         self.rate("en_ewt --k-best 10", self.parsing("en_ewt", "--k-best", 10), size="small")
+
+    def time_cores(self):
+        self.path("million", "untagged").write_bytes(
+            self.path("large", "untagged").read_bytes() * 4
+        )
+        self.words["million"] = 4 * self.words["large"]
+        for cores in 1, 2:
+            name = f"en_ewt, a million words, cores: {cores}"
+            self.rate(name, self.parsing("en_ewt"), "untagged", "million", cores)
 
     def time_python(self):
         import spacy
