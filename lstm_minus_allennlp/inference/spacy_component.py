@@ -37,11 +37,13 @@ class SpacyComponent:
     def _sentences(self, docs: List[Doc]) -> List[List[List[Token]]]:
         spans = [_sure_spans(doc) for doc in docs]
         unsplit = [not doc.has_annotation("SENT_START") for doc in docs]
-        runs = [_run(span) for each, todo in zip(spans, unsplit) if todo for span in each]
+        runs = [
+            _run(span) for each, is_unsplit in zip(spans, unsplit) if is_unsplit for span in each
+        ]
         ends = iter(self._parser._sentence_ends(runs))
         return [
-            [part for span in each for part in _cut(span, next(ends))] if todo else each
-            for each, todo in zip(spans, unsplit)
+            [part for span in each for part in _cut(span, next(ends))] if is_unsplit else each
+            for each, is_unsplit in zip(spans, unsplit)
         ]
 
 
