@@ -32,11 +32,8 @@ def judge(sentence: Sentence, gold: Tree, system: Tree, rule: str) -> List[Tuple
     for i in scored_words(sentence, rule):
         if gold.heads[i] != UNKNOWN:
             head = gold.heads[i] == system.heads[i]
-            right, given = gold.labels[i], system.labels[i]
-            label = right in (given, BLANK) or scored_label(right, rule) == scored_label(
-                given, rule
-            )
-            verdicts.append((i, head, head and label))
+            both = head and _label_agrees(gold.labels[i], system.labels[i], rule)
+            verdicts.append((i, head, both))
     return verdicts
 
 
@@ -73,6 +70,11 @@ class AttachmentCounts:
             "LEM": "sentences",
         }
         return {name: self.counts[name] / max(self.counts[of], 1) for name, of in totals.items()}
+
+
+def _label_agrees(gold: str, given: str, rule: str) -> bool:
+    """A partial gold tree's missing label agrees with any."""
+    return gold in (given, BLANK) or scored_label(gold, rule) == scored_label(given, rule)
 
 
 @lru_cache(10_000)

@@ -82,9 +82,8 @@ class TransformerInput(InputLayer):
             padded = pad_sequence([torch.tensor(rows[index]) for index in group], True)
             ids, owners, windows, positions = padded.to(batch.device).unbind(-1)
             if self._can_pack:
-                first = (
-                    getattr(self.transformer.embeddings, "padding_idx", -1) + 1
-                )  # RoBERTa's is 2
+                # RoBERTa numbers its positions from 2, and BERT from 0.
+                first = getattr(self.transformer.embeddings, "padding_idx", -1) + 1
                 mask = windows.unsqueeze(1) == windows.unsqueeze(2)
                 output = self.transformer(
                     ids, mask.long(), torch.zeros_like(ids), first + positions
