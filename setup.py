@@ -52,6 +52,7 @@ setup(
         "matplotlib>=3.5",
         "numba>=0.59",
         "overrides>=7",
+        "regex",
         "scipy>=1.9",
         "tqdm",
         *(f"{name}; python_version < '3.11'" for name in STOCK),

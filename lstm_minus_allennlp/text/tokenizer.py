@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import List, NamedTuple, Optional, Sequence, Tuple
 
+import regex
 import spacy
 
 from lstm_minus_allennlp.errors import ModelError
@@ -43,7 +44,7 @@ class Tokenizer:
             return Unit(text, _row(text, BLANK))
         if len(self._rules.vocab) > _CACHED_STRINGS:  # spaCy remembers every word it has seen
             self._rules = _load_rules(self._language)
-        pieces = [token.text for token in self._rules(text)]
+        pieces = _whole_characters(text, [token.idx for token in self._rules(text)])
         tokens = follow_ewt(pieces) if english else [(piece,) for piece in pieces]
         cells: List[str] = []
         multiword_tokens = []
@@ -69,6 +70,13 @@ def build_sentence(units: Sequence[Unit], source: str, line: int, comments: str 
     cells[ID::WIDTH] = NUMBERS[1 : len(cells) // WIDTH + 1]
     comments += f"# text = {' '.join([unit.text for unit in units])}\n"
     return Sentence(cells, comments, ranges, source, line, on_one_line=True)
+
+
+def _whole_characters(text: str, starts: List[int]) -> List[str]:
+    """Cut at `starts`, but not within what shows as one character, as spaCy does with emoji."""
+    if not text.isascii():
+        starts = sorted({x.start() for x in regex.finditer(r"\X", text)}.intersection(starts))
+    return [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)])]
 
 
 def _row(word: str, misc: str) -> List[str]:

@@ -40,6 +40,18 @@ def test_english_conventions(text, words):
     assert sentence(text).words == words.split()
 
 
+@pytest.mark.parametrize("emoji", ["👩\u200d💻", "👍🏽", "❤\ufe0f", "🇻🇳"])
+def test_an_emoji_of_several_code_points_is_one_word(emoji):
+    assert sentence(f"Nice{emoji} ({emoji}{emoji})").words == [
+        "Nice",
+        emoji,
+        "(",
+        emoji,
+        emoji,
+        ")",
+    ]
+
+
 def test_multiword_tokens():
     rows = [x.split("\t") for x in sentence("It's Jo's.").to_conllu().split("\n")[1:-2]]
     assert [(row[0], row[1], row[9]) for row in rows] == [
