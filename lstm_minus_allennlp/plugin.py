@@ -17,7 +17,7 @@ with warnings.catch_warnings():  # AllenNLP's dependencies use much that torch h
     import allennlp.training
 
 from lstm_minus_allennlp.decoders import eisner, mst
-from lstm_minus_allennlp.encoders import bilstm
+from lstm_minus_allennlp.encoders import bilstm, gru
 from lstm_minus_allennlp.inference import predictor
 from lstm_minus_allennlp.inputs import subword, transformer, word_and_tag
 from lstm_minus_allennlp.losses import crf, cross_entropy, max_margin
@@ -25,4 +25,10 @@ from lstm_minus_allennlp.models import graph_parser, transition_parser
 from lstm_minus_allennlp.readers import data_loader, dataset_reader
 from lstm_minus_allennlp.scorers import biaffine, bidirectional_attention, mlp, tanh_cube
 from lstm_minus_allennlp.segments import average, lstm_minus
-from lstm_minus_allennlp.training import calibration, checkpointer, evaluator, review, schedulers
+from lstm_minus_allennlp.training import (
+    calibration,
+    checkpointer,
+    evaluator,
+    review,
+    schedulers,
+)

@@ -24,7 +24,7 @@ BIN = Path(sys.executable).parent
 _NARROW_ENCODER = {"model.encoder.hidden_dim": 48}
 _NARROWED = {
     "biaffine": {**_NARROW_ENCODER, "model.scorer.arc_dim": 100, "trainer.optimizer.lr": 0.005},
-    "biatt": {"model.encoder.hidden_size": 32, "model.scorer.hidden_dim": 32},
+    "biatt": {"model.encoder.hidden_dim": 32, "model.scorer.hidden_dim": 32},
     "accurate": {**_NARROW_ENCODER, "model.input_layer.buckets": 500},
     "fast": {"model.input_layer.buckets": 500},
 }

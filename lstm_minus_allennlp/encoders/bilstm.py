@@ -1,6 +1,6 @@
 """The stacked BiLSTM."""
 
-from typing import Optional
+from typing import Iterator, NamedTuple, Optional
 
 import torch
 from allennlp.modules import Seq2SeqEncoder
@@ -9,6 +9,12 @@ from torch import Tensor, nn
 
 from lstm_minus_allennlp.encoders.lstm import Lstm
 from lstm_minus_allennlp.numerics.dropout import Dropout
+
+
+class Layer(NamedTuple):
+    ahead: Tensor  # the forward LSTM's states
+    behind: Tensor
+    outputs: Tensor
 
 
 @Seq2SeqEncoder.register("bilstm")
@@ -31,6 +37,7 @@ class BiLstmEncoder(Seq2SeqEncoder):
         shared_dropout: bool = False,
     ) -> None:
         super().__init__()
+        self.hidden_dim = hidden_dim
         self._input_dim = input_dim
         self._output_dim = hidden_dim * (2 if concatenate else 1)
         self._concatenate = concatenate
@@ -56,13 +63,16 @@ class BiLstmEncoder(Seq2SeqEncoder):
 
     @overrides(check_signature=False)
     def forward(self, inputs: Tensor, mask: Optional[Tensor] = None) -> Tensor:
-        lengths = lengths_of(inputs, mask)
+        *_, last = self.layers(inputs, lengths_of(inputs, mask))
+        return last.outputs
+
+    def layers(self, inputs: Tensor, lengths: Tensor) -> Iterator[Layer]:
         for depth, (forward, backward) in enumerate(zip(self.forwards, self.backwards)):
             ahead, behind = forward(inputs, lengths), backward(inputs, lengths)
             outputs = torch.cat([ahead, behind], -1) if self._concatenate else ahead + behind
             outputs = self.dropout(outputs)
             inputs = inputs + outputs if self._residual and depth else outputs
-        return inputs
+            yield Layer(ahead, behind, inputs)
 
 
 def lengths_of(sequences: Tensor, mask: Optional[Tensor]) -> Tensor:

@@ -15,9 +15,11 @@ from overrides import overrides
 from torch import Tensor
 
 from lstm_minus_allennlp.decoders.decoder import FORBIDDEN, Decoder
+from lstm_minus_allennlp.encoders.bilstm import BiLstmEncoder
 from lstm_minus_allennlp.errors import ModelError
 from lstm_minus_allennlp.evaluation.attachment import RULES, AttachmentCounts
 from lstm_minus_allennlp.inputs.input_layer import InputLayer
+from lstm_minus_allennlp.models.neighbour_predictor import NeighbourPredictor
 from lstm_minus_allennlp.models.sentence_splitter import SentenceSplitter
 from lstm_minus_allennlp.models.tagger import Tagger
 from lstm_minus_allennlp.numerics.dense import ProductLayer
@@ -56,6 +58,7 @@ class ParserModel(Model):
         encoder: Optional[Seq2SeqEncoder] = None,
         tagger: Optional[Lazy[Tagger]] = None,
         splitter: Optional[Lazy[SentenceSplitter]] = None,
+        neighbours: Optional[Lazy[NeighbourPredictor]] = None,
         scoring_rule: str = "ud",
         loss_per: str = "word",
         train_in_bfloat16: bool = False,
@@ -78,6 +81,12 @@ class ParserModel(Model):
         self.encoder = encoder
         self.tagger = tagger and tagger.construct(vocab=vocab, input_dim=encoder.get_output_dim())
         self.splitter = splitter and splitter.construct(vocab=vocab, input_dim=embedding_dim)
+        needs_first_layer = neighbours or (self.tagger and self.tagger.first_layer)
+        if needs_first_layer and not isinstance(encoder, BiLstmEncoder):
+            raise ConfigurationError("neighbours and tagger.first_layer need the bilstm encoder")
+        self.neighbours = neighbours and neighbours.construct(
+            vocab=vocab, input_dim=encoder.hidden_dim
+        )
         self.labels = Namespace(vocab, LABELS)
         if not self.labels.size:
             raise ConfigurationError("the training data has no labelled arc")
@@ -112,9 +121,11 @@ class ParserModel(Model):
             scores = self.score(encoding)
             loss = self.loss(scores, batch.given_trees(self.labels), batch.lengths)
             if self.tagger:
-                loss = loss + self.tagger.loss(encoding.states, batch)
+                loss = loss + self.tagger.loss(encoding, batch)
             if self.splitter and self.training:
                 loss = loss + self.splitter.loss(batch, self.input_layer)
+            if self.neighbours and self.training:
+                loss = loss + self.neighbours.loss(encoding.first_layer, batch)
             trees = None if self.training else self.predict(scores, batch.lengths)
         if not torch.isfinite(loss):
             raise ModelError("the loss is not finite: training diverged; lower the learning rate")
@@ -129,6 +140,9 @@ class ParserModel(Model):
 
     def encode(self, batch: Batch) -> Encoding:
         inputs = self.input_layer(batch)
+        if isinstance(self.encoder, BiLstmEncoder):
+            layers = list(self.encoder.layers(inputs, batch.lengths))
+            return Encoding(inputs, layers[-1].outputs, batch.lengths, layers[0])
         return Encoding(inputs, self.encoder(inputs, batch.mask).float(), batch.lengths)
 
     def parse_batch(self, batch: Batch) -> List[Sentence]:
@@ -137,7 +151,7 @@ class ParserModel(Model):
 
     def annotate(self, batch: Batch, encoding: Encoding, trees: Trees) -> List[Sentence]:
         """The batch's sentences with these trees, and with tags where they had none."""
-        columns = self.tagger.predict(encoding.states, batch) if self.tagger else {}
+        columns = self.tagger.predict(encoding, batch) if self.tagger else {}
         columns[HEAD] = batch.split(_HEAD_NAMES[batch.unpad(array(trees.heads))])
         columns[DEPREL] = batch.split(self._label_names[batch.unpad(array(trees.labels))])
         return [

@@ -13,14 +13,21 @@ from lstm_minus_allennlp.numerics.dense import Dense
 from lstm_minus_allennlp.numerics.kernel import array
 from lstm_minus_allennlp.readers.batch import Batch
 from lstm_minus_allennlp.readers.vocabulary import Namespace
+from lstm_minus_allennlp.scorers.arc_scorer import Encoding
 from lstm_minus_allennlp.treebank.sentence import BLANK, TAG_COLUMNS
 
 
 class Tagger(nn.Module, FromParams):
-    """A softmax over the encoder's states for each tag column that the training data fills."""
+    """
+    A softmax for each tag column that the training data fills: over the encoder's states or, with
+    `first_layer`, those of its first layer, which leaves the others to the tree.
+    """
 
-    def __init__(self, vocab: Vocabulary, input_dim: int, loss_weight: float = 1.0) -> None:
+    def __init__(
+        self, vocab: Vocabulary, input_dim: int, loss_weight: float = 1.0, first_layer: bool = False
+    ) -> None:
         super().__init__()
+        self.first_layer = first_layer
         namespaces = {name: Namespace(vocab, f"{name}_tags") for name in TAG_COLUMNS}
         self._tags = {name: tags for name, tags in namespaces.items() if tags.size}
         self._names = {name: np.array(tags.names(), object) for name, tags in self._tags.items()}
@@ -31,7 +38,12 @@ class Tagger(nn.Module, FromParams):
         self._right: Counter = Counter()
         self._given: Counter = Counter()
 
-    def loss(self, states: Tensor, batch: Batch) -> Tensor:
+    def _states(self, encoding: Encoding) -> Tensor:
+        layer = encoding.first_layer
+        return layer.outputs if layer and self.first_layer else encoding.states
+
+    def loss(self, encoding: Encoding, batch: Batch) -> Tensor:
+        states = self._states(encoding)
         total = states.new_zeros(())
         for name, output in self.outputs.items():
             tags = [field.sentence.values(TAG_COLUMNS[name]) for field in batch.fields]
@@ -42,9 +54,9 @@ class Tagger(nn.Module, FromParams):
                 self._given[name] += sum(len(each) - each.count(BLANK) for each in tags)
         return self._loss_weight * total
 
-    def predict(self, states: Tensor, batch: Batch) -> Dict[int, List[List[str]]]:
+    def predict(self, encoding: Encoding, batch: Batch) -> Dict[int, List[List[str]]]:
         """Each column's tags for each sentence. Tags that the input gives are kept."""
-        columns = {}
+        states, columns = self._states(encoding), {}
         for name, output in self.outputs.items():
             column = TAG_COLUMNS[name]
             tags = [field.sentence.column(column) for field in batch.fields]

@@ -8,7 +8,7 @@ from lstm_minus_allennlp.numerics import kernel
 
 
 def tanh(values: Tensor) -> Tensor:
-    if values.requires_grad or values.device.type != "cpu":
+    if kernel.needs_torch(values):
         return torch.tanh(values)
     result = np.empty(values.shape, np.float32)
     _tanh(kernel.array(values).reshape(-1), result.reshape(-1))

@@ -7,7 +7,7 @@ import torch
 from overrides import overrides
 from torch import Tensor, nn
 
-from lstm_minus_allennlp.numerics.kernel import array, f32
+from lstm_minus_allennlp.numerics.kernel import array, f32, needs_torch
 from lstm_minus_allennlp.numerics.products import Int8Product, Product
 
 
@@ -25,7 +25,7 @@ class ProductLayer(nn.Module):
 
     def product_for(self, inputs: Tensor) -> Optional[Product]:
         """The prepared product, or None where gradients or a GPU call for torch's own."""
-        if self.training or torch.is_grad_enabled() or inputs.device.type != "cpu":
+        if self.training or needs_torch(inputs):
             return None
         if self._product is None:
             self._product = (Int8Product if self.int8 else Product)(*self.weight_and_bias())

@@ -23,6 +23,11 @@ def vector_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     return kernel(function, _VECTORISE)
 
 
+def needs_torch(tensor: torch.Tensor) -> bool:
+    """Whether gradients or a GPU rule out a kernel."""
+    return torch.is_grad_enabled() or tensor.device.type != "cpu"
+
+
 def array(tensor: torch.Tensor) -> np.ndarray:
     """A tensor as a kernel takes it: contiguous, on the CPU, and float32 if it is a float."""
     tensor = tensor.detach().cpu()

@@ -1,18 +1,20 @@
 """The base class of arc scorers, and what they return."""
 
-from typing import Callable, NamedTuple
+from typing import Callable, NamedTuple, Optional
 
 import torch
 from allennlp.common import Registrable
 from torch import Tensor, nn
 
 from lstm_minus_allennlp.decoders.decoder import FORBIDDEN
+from lstm_minus_allennlp.encoders.bilstm import Layer
 
 
 class Encoding(NamedTuple):
     inputs: Tensor  # (batch, position, dim), from the input layer
     states: Tensor  # (batch, position, dim), from the encoder
     lengths: Tensor  # (batch,), counting ROOT
+    first_layer: Optional[Layer] = None  # of a `bilstm` encoder
 
 
 class ArcScores(NamedTuple):

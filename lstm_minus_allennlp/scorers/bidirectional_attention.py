@@ -5,16 +5,13 @@ from typing import Tuple
 import torch
 from overrides import overrides
 from torch import Tensor, nn
-from torch.utils.checkpoint import checkpoint
 
-from lstm_minus_allennlp.decoders.decoder import FORBIDDEN
-from lstm_minus_allennlp.numerics.activations import tanh
+from lstm_minus_allennlp.encoders.gru import gru_step
 from lstm_minus_allennlp.numerics.dense import Dense
 from lstm_minus_allennlp.numerics.dropout import Dropout
 from lstm_minus_allennlp.numerics.indexing import reverse
+from lstm_minus_allennlp.scorers.additive_attention import attend
 from lstm_minus_allennlp.scorers.arc_scorer import ArcScorer, ArcScores, Encoding
-
-_MAX_STORED_UNITS = 50_000_000  # beyond this, attention is computed again for its gradient
 
 
 @ArcScorer.register("bidirectional_attention")
@@ -41,12 +38,11 @@ class BidirectionalAttentionScorer(ArcScorer):
 
     @overrides
     def forward(self, encoding: Encoding) -> ArcScores:
-        inputs, memory, lengths = encoding
-        memory = self.dropout(memory.float())
+        inputs, lengths = encoding.inputs, encoding.lengths
+        memory = self.dropout(encoding.states)
         keys = self.keys(memory)
-        padding = torch.arange(memory.size(1), device=memory.device) >= lengths.unsqueeze(1)
-        attention, features = self.forward_query(inputs, memory, keys, padding)
-        mirrored = self.backward_query(reverse(inputs, lengths), memory, keys, padding)
+        attention, features = self.forward_query(inputs, memory, keys, lengths)
+        mirrored = self.backward_query(reverse(inputs, lengths), memory, keys, lengths)
         attention = attention + reverse(mirrored[0], lengths)
         features = torch.cat([features, reverse(mirrored[1], lengths)], -1)
         labels = self.label(self.dropout(features))
@@ -65,31 +61,14 @@ class _Query(nn.Module):
 
     @overrides(check_signature=False)
     def forward(
-        self, inputs: Tensor, memory: Tensor, keys: Tensor, padding: Tensor
+        self, inputs: Tensor, memory: Tensor, keys: Tensor, lengths: Tensor
     ) -> Tuple[Tensor, Tensor]:
         """Log-attention (batch, dependent, head), and each step's soft head and query."""
         query, soft = torch.zeros_like(keys[:, 0]), torch.zeros_like(memory[:, 0])
-        too_large = torch.is_grad_enabled() and keys.numel() * keys.size(1) > _MAX_STORED_UNITS
         attentions, features = [], []
-        for gates in self.from_input(inputs).unbind(1):
-            reset, update, candidate = (gates + self.from_soft(soft)).chunk(3, -1)
-            old_reset, old_update, old_candidate = self.from_query(query).chunk(3, -1)
-            candidate = tanh(candidate + torch.sigmoid(reset + old_reset) * old_candidate)
-            query = torch.lerp(candidate, query, torch.sigmoid(update + old_update))
-            step = (self.to_key(query), memory, keys, padding)
-            attention, soft = (
-                checkpoint(self._attend, *step, use_reentrant=True)
-                if too_large
-                else self._attend(*step)
-            )
+        for gates in self.from_input(inputs.transpose(0, 1)):
+            query = gru_step(gates + self.from_soft(soft), self.from_query(query), query)
+            attention, soft = attend(self.to_key(query), keys, memory, self.weight, lengths)
             attentions.append(attention)
             features.append(torch.cat([soft, query], -1))
         return torch.stack(attentions, 1), torch.stack(features, 1)
-
-    def _attend(
-        self, wanted: Tensor, memory: Tensor, keys: Tensor, padding: Tensor
-    ) -> Tuple[Tensor, Tensor]:
-        with torch.autocast("cpu", enabled=False):
-            scores = tanh(keys + wanted.unsqueeze(1)) @ self.weight
-            attention = scores.masked_fill(padding, FORBIDDEN).log_softmax(-1)
-            return attention, (attention.exp().unsqueeze(1) @ memory).squeeze(1)

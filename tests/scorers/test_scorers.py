@@ -6,7 +6,7 @@ import pytest
 import torch
 from allennlp.common import Params
 
-from lstm_minus_allennlp.scorers import bidirectional_attention
+from lstm_minus_allennlp.scorers import additive_attention
 from lstm_minus_allennlp.scorers.arc_scorer import ArcScorer, Encoding
 from lstm_minus_allennlp.scorers.tanh_cube import DISTANCE_BUCKETS
 
@@ -115,7 +115,7 @@ def test_biaffine():
 @pytest.mark.parametrize("recompute", [False, True])
 def test_bidirectional_attention(recompute, monkeypatch):
     if recompute:
-        monkeypatch.setattr(bidirectional_attention, "_MAX_STORED_UNITS", 0)
+        monkeypatch.setattr(additive_attention, "_MAX_STORED_UNITS", 0)
     scorer, encoding = build(type="bidirectional_attention", hidden_dim=6)
 
     def attend(query, m, order):
@@ -135,6 +135,9 @@ def test_bidirectional_attention(recompute, monkeypatch):
     plain = torch.stack([ahead[b][d][h] + behind[b][d][h] for b, h, d in ARCS])
     actual = scorer(encoding).arcs[tuple(zip(*ARCS))]
     torch.testing.assert_close(actual, plain, atol=1e-4, rtol=0)
+    with torch.no_grad():
+        fused = scorer.eval()(encoding).arcs[tuple(zip(*ARCS))]
+    torch.testing.assert_close(fused, plain, atol=1e-4, rtol=0)
     (expected,) = torch.autograd.grad(plain.sum(), scorer.forward_query.weight)
     actual.sum().backward()
     torch.testing.assert_close(scorer.forward_query.weight.grad, expected, atol=1e-3, rtol=1e-3)
