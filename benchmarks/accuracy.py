@@ -5,7 +5,8 @@ usage: python benchmarks/accuracy.py TREEBANKS WORK [RUN...]
 
 TREEBANKS has en_ewt, zh_gsd, vi_vtb and la_perseus, each with train.conllu, test.conllu and, but
 for la_perseus, dev.conllu. A RUN is a name or a pattern, such as 'ud*'. Runs that are already in
-WORK are only scored. `accurate` needs WORK/vectors.txt, from pretrained/export_vectors.py.
+WORK are only scored. `accurate` and `biaffine-vectors` need WORK/vectors.txt, from
+`pretrained/export_vectors.py --dim 300 --words 200000 --cased`.
 """
 
 import json
@@ -40,10 +41,12 @@ def runs(work):
     yield "la-ud-mst", "ud", "la_perseus", {"model.decoder.type": "mst"}
     for config in RELATED:
         yield config, config, "en_ewt", {}
+    for config in "ud", *RELATED:
         yield f"tenth-{config}", config, "en_ewt", {"train_data_path": f"{work}/tenth.conllu"}
     yield "fast", "fast", "en_ewt", {}
-    vectors = {"pretrained_file": f"{work}/vectors.txt"}
-    yield "accurate", "accurate", "en_ewt", {"model.input_layer.vectors": vectors}
+    vectors = {"model.input_layer.vectors": {"pretrained_file": f"{work}/vectors.txt"}}
+    yield "accurate", "accurate", "en_ewt", vectors
+    yield "biaffine-vectors", "biaffine", "en_ewt", {**vectors, "trainer.num_epochs": 40}
     encoder = {"model.input_layer.model_name": "FacebookAI/roberta-base"}
     yield "transformer", "transformer", "en_ewt", {**encoder, "model.precision": "bfloat16"}
     for half in "arcs", "sentences":

@@ -20,7 +20,7 @@
     train_in_bfloat16: true,
   },
   trainer+: {
-    num_epochs: 28,
+    num_epochs: 55,
     optimizer: $.adam(0.002, betas=[0.9, 0.9]),
     learning_rate_scheduler: { type: 'decay_by_steps', factor: 0.75, steps: 5000 },
     moving_average: $.weight_average,

@@ -9,30 +9,15 @@ from overrides import overrides
 
 @LearningRateScheduler.register("decay_by_steps")
 class DecayBySteps(LearningRateScheduler):
-    """
-    Dozat & Manning's: the rate times `factor ** (updates / steps)`. A run shorter than theirs would
-    end at a high rate, so over the last `cooldown` of the run it also falls linearly to zero.
-    """
+    """Dozat & Manning's: the rate times `factor ** (updates / steps)`."""
 
-    def __init__(
-        self,
-        optimizer: torch.optim.Optimizer,
-        num_epochs: int,
-        num_steps_per_epoch: int,
-        factor: float,
-        steps: int,
-        cooldown: float = 0.0,
-    ) -> None:
+    def __init__(self, optimizer: torch.optim.Optimizer, factor: float, steps: int) -> None:
         super().__init__(optimizer)
         self.factor, self.steps, self.updates = factor, steps, 0
-        self.total_updates, self.cooldown = num_epochs * num_steps_per_epoch, cooldown
 
     @overrides
     def get_values(self) -> List[float]:
-        left = max(0.0, 1 - self.updates / self.total_updates)
-        cooling = left / self.cooldown if left < self.cooldown else 1.0
-        scale = cooling * self.factor ** (self.updates / self.steps)
-        return [rate * scale for rate in self.base_values]
+        return [rate * self.factor ** (self.updates / self.steps) for rate in self.base_values]
 
     @overrides
     def step_batch(self, batch_num_total: Optional[int] = None) -> None:

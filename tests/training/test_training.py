@@ -93,8 +93,7 @@ def test_schedules():
     for score in 0.5, 0.6, 0.55, 0.7, 0.6, None:
         schedule.step(score)
     assert optimizer.param_groups[0]["lr"] == 0.25
-    schedule = DecayBySteps(optimizer, 2, 10, factor=0.75, steps=5, cooldown=0.5)
-    for expected in 0.75, 0.75**2, 0.75**3 / 2, 0.0:
-        for _ in range(5):
-            schedule.step_batch()
-        assert optimizer.param_groups[0]["lr"] == expected
+    schedule = DecayBySteps(optimizer, factor=0.75, steps=5)
+    for _ in range(10):
+        schedule.step_batch()
+    assert optimizer.param_groups[0]["lr"] == 0.75**2
