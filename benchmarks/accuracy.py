@@ -46,7 +46,7 @@ def runs(work):
     yield "fast", "fast", "en_ewt", {}
     vectors = {"model.input_layer.vectors": {"pretrained_file": f"{work}/vectors.txt"}}
     yield "accurate", "accurate", "en_ewt", vectors
-    yield "biaffine-vectors", "biaffine", "en_ewt", {**vectors, "trainer.num_epochs": 40}
+    yield "biaffine-vectors", "biaffine", "en_ewt", {**vectors, "trainer.num_epochs": 29}
     encoder = {"model.input_layer.model_name": "FacebookAI/roberta-base"}
     yield "transformer", "transformer", "en_ewt", {**encoder, "model.precision": "bfloat16"}
     for half in "arcs", "sentences":

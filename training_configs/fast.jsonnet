@@ -8,8 +8,8 @@
       type: 'subword',
       dim: $.width,
       buckets: 30000,
-      word_dropout: 0.25,
-      feature_dropout: 0.15,
+      word_dropout: 0.35,
+      feature_dropout: 0.27,
       dropout: 0.3,
     },
     encoder: {
@@ -37,8 +37,8 @@
     train_in_bfloat16: true,
   },
   trainer+: {
-    num_epochs: 52,
-    optimizer: $.adam(0.006, betas=[0.9, 0.98]) + { type: 'adamw', weight_decay: 0.1 },
+    num_epochs: 54,
+    optimizer: $.adam(0.006, betas=[0.9, 0.98]) + { type: 'adamw', weight_decay: 0.13 },
     learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 50 },
   },
 }
