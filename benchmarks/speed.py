@@ -150,8 +150,9 @@ class Benchmark:
     def time_models(self):
         for name in "ud-1", "ud_basic-1", "ud_average-1", *RELATED, *WORDS_ONLY:
             if (self.runs / name / "model.tar.gz").exists():
-                size = "small" if name in ("biaffine", "biatt", "transformer") else "large"
-                self.rate(name.removesuffix("-1"), self.parsing(self.runs / name), size=size)
+                size = "small" if name in ("biaffine", "transformer") else "large"
+                kind = "untagged" if name in WORDS_ONLY else "conllu"
+                self.rate(name.removesuffix("-1"), self.parsing(self.runs / name), kind, size)
 
     def time_start(self):
         for name, command in (
