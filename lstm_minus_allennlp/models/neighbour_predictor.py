@@ -17,8 +17,7 @@ from lstm_minus_allennlp.treebank.trees import UNKNOWN
 class NeighbourPredictor(nn.Module, FromParams):
     """
     The first layer's forward LSTM predicts the next word, and its backward LSTM the previous one.
-    Outside the `words` commonest, a word is known by its UPOS. Unlike trees, this cannot be learned
-    by heart, so it holds off overfitting.
+    Outside the `words` commonest, a word is known by its UPOS.
     """
 
     def __init__(
