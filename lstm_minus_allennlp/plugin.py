@@ -25,10 +25,4 @@ from lstm_minus_allennlp.models import graph_parser, transition_parser
 from lstm_minus_allennlp.readers import data_loader, dataset_reader
 from lstm_minus_allennlp.scorers import biaffine, bidirectional_attention, mlp, tanh_cube
 from lstm_minus_allennlp.segments import average, lstm_minus
-from lstm_minus_allennlp.training import (
-    calibration,
-    checkpointer,
-    evaluator,
-    review,
-    schedulers,
-)
+from lstm_minus_allennlp.training import calibration, checkpointer, evaluator, review, schedulers
