@@ -18,6 +18,7 @@ _CJK_QUOTES = ("“”", "“”", "「」", "「」", "「」", "『』", '""')
 _QUOTATION_MARKS = frozenset("".join(_QUOTES + _CJK_QUOTES)) - set("'’")
 _FULL_WIDTH = {"?": "？", "!": "！", ",": "，", ":": "：", ".": "。"}
 _WRITTEN = {SPACE: " ", GLUED: "", BREAK: "\n"}
+_EMOJI = ("😀", "👍🏽", "❤\ufe0f", "🎉", "😂", "🙏")
 _CLAUSE_ENDS = ("AUX", "VERB", "PART")
 _NOUNS, _LINKS = ("NOUN", "PROPN"), ("ADP", "CCONJ", "SCONJ", "PART")
 
@@ -114,6 +115,8 @@ class Variation:
         cited = self._roll() < 0.1
         for piece in pieces:
             self._decorate(piece, cited)
+        if self._roll() < 0.03:
+            pieces[0].insert(0, [self._choose(_EMOJI)], SPACE)
         self._space_stops(pieces)
         pieces = self._lay_out(pieces)
         case = self._roll()
@@ -235,8 +238,7 @@ class Variation:
         elif kind < 0.07:
             piece.insert(anywhere, [self._address(words, self._roll())], piece.space)
         elif kind < 0.085:
-            emoji = self._choose(["😀", "👍🏽", "❤\ufe0f", "🎉", "😂", "🙏"])
-            piece.append([emoji], self._choose([SPACE, GLUED]))
+            piece.append([self._choose(_EMOJI)], self._choose([SPACE, GLUED]))
         elif kind < 0.1 and place < end and not piece.cjk and words[place - 1].isalpha():
             piece.insert(place, [self._choose(["—", "—", "–", "--"])], GLUED)
             piece.gaps[place] = GLUED
@@ -339,8 +341,8 @@ class Variation:
         elif kind < 0.24:
             for piece in pieces:
                 piece.gaps[-1] = BREAK
-        elif kind < 0.36:
-            i = self._random.randrange(len(pieces)) if self._roll() < 0.3 else 0
+        elif kind < 0.46:
+            i = self._random.randrange(len(pieces)) if self._roll() < 0.4 else 0
             heading = Piece(self._choose(pieces).sentence, tokens=self._for_tokenizer)
             self._shorten(heading)
             style = self._roll()
@@ -348,8 +350,10 @@ class Variation:
                 heading.words = [_capital(x) if style > 0.07 else x.upper() for x in heading.words]
             if self._roll() < 0.15:
                 heading.insert(0, [self._choose(["#", "##", "1", "2.1", "3"])], SPACE)
+            # Copied text loses its line breaks, and then only a capital shows the heading's end.
+            run_in = kind >= 0.36 and pieces[i].words[0].istitle()
             for piece in [heading, *pieces[max(i - 1, 0) : i]]:
-                piece.gaps[-1] = BREAK
+                piece.gaps[-1] = SPACE if run_in else BREAK
             pieces = [*pieces[:i], heading, *pieces[i:]]
         return pieces
 

@@ -50,6 +50,13 @@ def test_half_is_as_it_stands_and_the_rest_has_every_kind():
     assert "\n2.|" not in text and ".|[" not in text
 
 
+def test_a_heading_may_run_in_and_an_emoji_may_lead():
+    random, sentence = Random(0), Sentence.from_words("Gulls sleep on old piers .".split())
+    texts = [written(vary([sentence], random)) for _ in range(2000)]
+    assert "Gulls sleep| Gulls sleep on old piers.| " in texts
+    assert "🎉 Gulls sleep on old piers.| " in texts
+
+
 def test_chinese_clauses_also_stand_as_short_sentences():
     random, sentence = Random(0), Sentence.from_words("海鸥 睡觉 ， 渡轮 出发 。".split())
     texts = [written(vary([sentence], random)).replace(" ", "") for _ in range(100)]
