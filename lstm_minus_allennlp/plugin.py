@@ -55,6 +55,7 @@ from lstm_minus_allennlp.training import (
     review,
     run,
     schedulers,
+    soap,
     trainer,
 )
 
