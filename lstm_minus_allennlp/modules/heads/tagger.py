@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 import torch
 from allennlp.data import Vocabulary
 from overrides import overrides
@@ -16,6 +17,8 @@ from lstm_minus_allennlp.modules.heads.head import Column, Head
 from lstm_minus_allennlp.modules.trunk import Encoding, Trunk
 from lstm_minus_allennlp.text.vocabulary import classes_of
 from lstm_minus_allennlp.treebank.trees import UNKNOWN
+
+_LEMMA_EXAMPLES = 20  # of each word, in a pass through the data
 
 
 class Tagger(Head):
@@ -45,6 +48,10 @@ class Tagger(Head):
     def _input_dim(self, trunk: Trunk) -> int:
         return trunk.output_dim
 
+    def _studied(self, name: str, batch: GoldBatch) -> np.ndarray | bool:
+        """The words that count in a column's loss."""
+        return True
+
     def _sources(self, encoding: Encoding) -> list[Tensor]:
         layer = encoding.first_layer
         return [layer.outputs if layer and self._first_layer else encoding.states]
@@ -65,6 +72,7 @@ class Tagger(Head):
             gold = (text for field in batch.fields for text in field.classes(name))
             targets = self._classes[name].index(gold, UNKNOWN)
             known = (targets != UNKNOWN) & (targets < self._count_classes(name))
+            known &= self._studied(name, batch)
             logits, targets = scores(batch.tensor(batch.runs.places[known])), targets[known]
             total = total + cross_entropy(logits, batch.tensor(targets), reduction="sum")
         return self._loss_weight * total
@@ -97,6 +105,14 @@ class Morphology(Tagger):
     @overrides
     def _input_dim(self, trunk: Trunk) -> int:
         return trunk.output_dim + trunk.embedding_dim
+
+    @overrides
+    def _studied(self, name: str, batch: GoldBatch) -> np.ndarray | bool:
+        # This is the widest layer, and common words' lemmas come mostly from the lexicon.
+        if name != "lemma" or not self.training:
+            return True
+        counts = batch.training_counts()
+        return torch.rand(len(counts)).numpy() * counts < _LEMMA_EXAMPLES
 
     @overrides
     def _sources(self, encoding: Encoding) -> list[Tensor]:
