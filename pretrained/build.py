@@ -102,7 +102,7 @@ def train_model(name, model, treebanks, sources, work):
         data["train_data_path"] = [*gold * recipe.get("gold_copies", 1), taught]
         settings["dataset_reader.model_labelled"] = [taught]
     config, path = work / f"{name}.jsonnet", json.dumps(str(HERE / "recipe.jsonnet"))
-    config.write_text(f"(import {path})({json.dumps(recipe.get('small', False))})")
+    config.write_text(f"(import {path}).{recipe['variant']}")
     train(config, work / name, {**data, **settings})
 
 

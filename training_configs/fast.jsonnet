@@ -2,15 +2,15 @@
 (import 'base.libsonnet') + {
   width:: 128,
   vocabulary: { min_count: { tokens: 2 } },
-  data_loader+: { max_words: 800, min_batches: 200 },
+  data_loader+: { max_words: 800, min_batches: 200, swap_rate: 0.3 },
   model+: {
     input_layer: {
       type: 'subword',
       dim: $.width,
       buckets: 30000,
       word_dropout: 0.35,
-      feature_dropout: 0.27,
-      dropout: 0.3,
+      feature_dropout: 0.2,
+      dropout: 0.2,
     },
     encoder: {
       type: 'bilstm',
@@ -18,8 +18,8 @@
       hidden_dim: $.width,
       num_layers: 3,
       residual: true,
-      dropout: 0.3,
-      state_dropout: 0.2,
+      dropout: 0.2,
+      state_dropout: 0.1,
     },
     scorer: {
       type: 'tanh_cube',
@@ -38,8 +38,8 @@
     train_in_bfloat16: true,
   },
   trainer+: {
-    num_epochs: 54,
-    optimizer: $.adam(0.006, betas=[0.9, 0.98]) + { type: 'adamw', weight_decay: 0.13 },
+    num_epochs: 20,
+    optimizer: { type: 'soap', lr: 0.009, weight_decay: 0.1, embedding_scale: 2 },
     learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 50 },
   },
 }
