@@ -70,6 +70,9 @@ class FirstModel:
         # A model that is nearly right forgets more than it gains at a high rate.
         share = self._share_wrong(with_overrides(config, changes)) ** 1.5 / 2
         optimizer = trainer.get("optimizer", {})
+        if optimizer.get("type") == "soap":  # on a few sentences, a gentler AdamW learns more
+            optimizer.update(block=0, embedding_scale=1)
+            share *= 2 / 3
         for options in optimizer, *(x for _, x in optimizer.get("parameter_groups", ())):
             if "lr" in options:
                 options["lr"] = float(f"{options['lr'] * share:.2g}")

@@ -16,8 +16,8 @@ _MEMORY = 0.9  # of the gradients' covariances
 class Soap(AdamWOptimizer):
     """
     Rows, and columns, are rotated in equal groups of at most `block`. Embeddings and vectors get
-    plain AdamW. A row of an embedding is seldom used, so its steps are `embedding_scale` times as
-    long, with the same decay.
+    plain AdamW, as everything does if `block` is 0. A row of an embedding is seldom used, so its
+    steps are `embedding_scale` times as long, with the same decay.
     """
 
     def __init__(

@@ -100,6 +100,7 @@ def test_the_rate_is_lower_the_more_the_first_model_gets_right(archive, tmp_path
         for path in (TRAIN, tmp_path / "new")
     )
     assert 10 * known < unknown < config["trainer"]["optimizer"]["lr"]
+    assert first.config_from(config, {})["trainer"]["optimizer"]["block"] == 0
 
 
 @pytest.mark.parametrize("key", ["model.input_layer.buckets", "model.scorer.hidden_dim"])

@@ -24,9 +24,10 @@ def descend(optimizer, weights, seeds):
     return torch.cat([x.detach().flatten() for x in weights.values()])
 
 
-def test_with_nothing_to_rotate_it_is_adamw():
+@pytest.mark.parametrize("block", [0, 1])
+def test_with_nothing_to_rotate_it_is_adamw(block):
     ours, theirs = parameters(), parameters()
-    soap = Soap(list(ours.items()), lr=0.01, weight_decay=0.3, block=1, embedding_scale=3)
+    soap = Soap(list(ours.items()), lr=0.01, weight_decay=0.3, block=block, embedding_scale=3)
     groups = [
         {"params": [theirs["weight"], theirs["bias"]], "lr": 0.01, "weight_decay": 0.3},
         {"params": [theirs["embedding.weight"]], "lr": 0.03, "weight_decay": 0.1},
