@@ -1,13 +1,13 @@
-// Reads only words, like `fast`, but is wider and scores pairs of arcs. It gains much from word
-// vectors.
+// Reads only words, like `fast`, but is wider, scores pairs of arcs, and trains longer on varied
+// sentences. It gains much from word vectors.
 local fast = import 'fast.jsonnet';
 
 fast + {
   width:: 256,
-  data_loader+: { max_words: 1000, min_batches: 100, swap_rate: 0.4 },
+  data_loader+: { max_words: 1000, min_batches: 100, swap_rate: 0.5 },
   model+: {
-    input_layer+: { word_dropout: 0.5, dropout: 0.25 },
-    encoder+: { concatenate: true, dropout: 0.25, state_dropout: 0.15 },
+    input_layer+: { word_dropout: 0.6, feature_dropout: 0.3, dropout: 0.35 },
+    encoder+: { concatenate: true, dropout: 0.35, state_dropout: 0.25 },
     scorer: {
       type: 'second_order',
       first_order: fast.model.scorer + {
@@ -19,5 +19,8 @@ fast + {
       dropout: 0.1,
     },
   },
-  trainer+: { optimizer+: { lr: 0.0045, weight_decay: 0.13, embedding_scale: 3 } },
+  trainer+: {
+    num_epochs: 100,
+    optimizer: $.adam(0.003, betas=[0.9, 0.98]) + { type: 'adamw', weight_decay: 0.2 },
+  },
 }
